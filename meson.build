@@ -1,0 +1,46 @@
+project('pairloop', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-DPL_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c')
+strict_args = ['-Wconversion', '-Wshadow']
+
+# Internal headers are included by their path from the root.
+includes = include_directories('.', 'src/include')
+math = cc.find_library('m')
+library_deps = [math, dependency('openmp'), dependency('threads'),
+  cc.find_library('dl', required: false)]
+
+# Each folder adds its files to these.
+library_sources = []
+library_parts = []
+subdir('src/base')
+subdir('gen')
+subdir('cells')
+subdir('kernels')
+subdir('src')
+
+# Tests of internal parts link this; everything else links the shared library.
+internal = static_library('pairloop_internal', library_sources,
+  c_args: strict_args, include_directories: includes, dependencies: library_deps,
+  link_whole: library_parts, gnu_symbol_visibility: 'hidden', pic: true)
+internal_dep = declare_dependency(link_with: internal, include_directories: includes,
+  dependencies: library_deps)
+
+# nodelete: unloading libgomp with us would crash its waiting threads.
+library = shared_library('pairloop', link_whole: internal, dependencies: library_deps,
+  link_args: '-Wl,-z,nodelete', version: meson.project_version(), install: true)
+pairloop_dep = declare_dependency(link_with: library,
+  include_directories: include_directories('src/include'), dependencies: math)
+
+install_headers('src/include/pairloop.h')
+import('pkgconfig').generate(library, libraries: '-lm',
+  description: 'Generated particle and pair loops for molecular dynamics')
+
+subdir('src/cli')
+subdir('bench')
+subdir('tests')

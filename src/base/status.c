@@ -1,0 +1,25 @@
+/* The per-thread failure message. */
+#include "src/base/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 4096 };
+
+static _Thread_local char message[MESSAGE_BYTES];
+
+const char *pl_last_error(void)
+{
+    return message;
+}
+
+void pl_set_error(const char *format, ...)
+{
+    char next[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(next, sizeof next, format, arguments);
+    va_end(arguments);
+    memcpy(message, next, strlen(next) + 1);
+}

@@ -1,0 +1,171 @@
+/* pairloop: particle and pair loops for molecular dynamics, generated from a few lines of C.
+ *
+ * Conventions
+ * - A call that can fail returns a pl_status, and pl_last_error() then says why. The library never
+ *   exits, aborts or prints. After a failure every object is still usable; only the outputs of a
+ *   failed run are unspecified.
+ * - A system owns the dats, arrays and loops made from it. One thread at a time may use a system.
+ * - Strings and buffers are copied, so the caller's need not outlive the call.
+ * - `bytes` is the size of the caller's buffer, and must match exactly.
+ * - Calls ending in `_all` cover the whole system: a row a particle, by rising id. */
+#ifndef PAIRLOOP_H
+#define PAIRLOOP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PL_API __attribute__((visibility("default")))
+
+typedef enum {
+    PL_OK = 0,
+    PL_ERROR_ARGUMENT,    /* a bad argument, option or binding */
+    PL_ERROR_MEMORY,      /* an allocation failed */
+    PL_ERROR_BODY,        /* a mistake in a kernel body */
+    PL_ERROR_COMPILER,    /* the compiler is missing or failed, or its output would not load */
+    PL_ERROR_CACHE,       /* the cache folder is unusable or unsafe */
+    PL_ERROR_UNAVAILABLE, /* the back end cannot run here */
+    PL_ERROR_POSITION,    /* a position is not finite, or too far out to place */
+    PL_ERROR_RUN,         /* a running body indexed out of range or divided an integer by zero */
+    PL_ERROR_LIMIT,       /* past a stated limit of size or nesting */
+    PL_ERROR_IO,          /* a file cannot be opened, read or written */
+    PL_ERROR_FORMAT       /* a file's contents are malformed or ambiguous */
+} pl_status;
+
+typedef enum { PL_F64, PL_F32, PL_I32, PL_I64 } pl_type;
+
+typedef enum { PL_READ, PL_WRITE, PL_RW, PL_INC, PL_INC_ZERO, PL_MIN, PL_MAX } pl_access;
+
+/* A row of `vectors` is a cell vector. The vector of an open axis is ignored, and may be zero. */
+typedef struct {
+    double vectors[3][3];
+    double origin[3];
+    bool periodic[3];
+} pl_box;
+
+typedef struct pl_system pl_system; /* a box and its particles */
+typedef struct pl_dat pl_dat;       /* a row of values for each particle */
+typedef struct pl_array pl_array;   /* values that belong to the whole system */
+typedef struct pl_loop pl_loop;     /* a body and its bindings */
+
+/* The library's version, as "major.minor.patch". */
+PL_API const char *pl_version(void);
+
+/* The message of this thread's latest failure. */
+PL_API const char *pl_last_error(void);
+
+/* ---- Systems ---- */
+
+PL_API pl_status pl_system_create(const pl_box *box, pl_system **system);
+
+/* Destroys the system with everything made from it. Accepts NULL. */
+PL_API void pl_system_destroy(pl_system *system);
+
+/* Positions stay put. */
+PL_API pl_status pl_system_set_box(pl_system *system, const pl_box *box);
+PL_API pl_status pl_system_get_box(const pl_system *system, pl_box *box);
+
+/* Options, each with its default in the environment variable PAIRLOOP_<NAME>:
+ *   backend       cpu | serial | cuda
+ *   precision     double | mixed
+ *   strategy      auto | all-pairs | cells | list | clusters
+ *   skin          auto | a distance, zero or more
+ *   reproducible  0 | 1 */
+PL_API pl_status pl_system_set_option(pl_system *system, const char *name, const char *value);
+
+PL_API int pl_system_rank(const pl_system *system);
+
+/* The dat named "positions": PL_F64 x 3. */
+PL_API pl_dat *pl_system_positions(pl_system *system);
+
+/* The dat of that name, or NULL. */
+PL_API pl_dat *pl_system_find_dat(pl_system *system, const char *name);
+
+/* Makes a system from frame `frame` (from 0) of an extended or plain XYZ file. A file without a
+ * lattice gives an open box. Further columns become dats; see docs/formats.md. */
+PL_API pl_status pl_system_read_xyz(const char *path, int64_t frame, pl_system **system);
+
+/* ---- Particles ---- */
+
+/* Adds `count` particles with the next unused ids. Their other dats start at zero. */
+PL_API pl_status pl_particles_add(pl_system *system, int64_t count, const double *positions);
+
+/* The same with the caller's ids: distinct, in any order, from 0, and above every earlier id. */
+PL_API pl_status pl_particles_add_with_ids(pl_system *system, int64_t count,
+                                           const double *positions, const int64_t *ids);
+
+/* How many particles the whole system has. */
+PL_API int64_t pl_particles_count(const pl_system *system);
+
+PL_API pl_status pl_particles_get_ids_all(pl_system *system, int64_t *ids, size_t bytes);
+
+/* ---- Dats and arrays: they start at zero, and share one set of names ---- */
+
+PL_API pl_status pl_dat_create(pl_system *system, const char *name, pl_type type, int components,
+                               pl_dat **dat);
+PL_API pl_status pl_dat_get_shape(const pl_dat *dat, pl_type *type, int *components);
+PL_API pl_status pl_dat_set_all(pl_dat *dat, const void *rows, size_t bytes);
+PL_API pl_status pl_dat_get_all(pl_dat *dat, void *rows, size_t bytes);
+
+PL_API pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int64_t length,
+                                 pl_array **array);
+PL_API pl_status pl_array_set(pl_array *array, const void *values, size_t bytes);
+PL_API pl_status pl_array_get(pl_array *array, void *values, size_t bytes);
+
+/* ---- Loops: docs/kernels.md describes the language of `body` ---- */
+
+/* The body runs once for each particle. */
+PL_API pl_status pl_particle_loop_create(pl_system *system, const char *name, const char *body,
+                                         pl_loop **loop);
+
+/* The body runs once for each ordered pair (i, j) closer than `cutoff`, over all periodic images. */
+PL_API pl_status pl_pair_loop_create(pl_system *system, const char *name, const char *body,
+                                     double cutoff, pl_loop **loop);
+
+/* Destroys a loop ahead of its system. Accepts NULL. */
+PL_API void pl_loop_destroy(pl_loop *loop);
+
+/* Each of these five gives `symbol` its meaning in the body, in place of any that it had. */
+PL_API pl_status pl_loop_bind_dat(pl_loop *loop, const char *symbol, pl_dat *dat, pl_access access);
+PL_API pl_status pl_loop_bind_array(pl_loop *loop, const char *symbol, pl_array *array,
+                                    pl_access access);
+/* A double that is compiled in. */
+PL_API pl_status pl_loop_set_constant(pl_loop *loop, const char *symbol, double value);
+/* An int that is compiled in, or an int64_t if it does not fit. It may size a local array. */
+PL_API pl_status pl_loop_set_integer_constant(pl_loop *loop, const char *symbol, int64_t value);
+/* A double that is passed at each run, so that changing it compiles nothing. */
+PL_API pl_status pl_loop_set_scalar(pl_loop *loop, const char *symbol, double value);
+
+/* Compiles on first use, and again after a change to the generated code. */
+PL_API pl_status pl_loop_run(pl_loop *loop);
+
+/* The code that the next run would use, and a report on it as "key: value" lines. Neither compiles
+ * or runs anything. The text belongs to the loop, and lasts until the next call on that loop. */
+PL_API pl_status pl_loop_get_source(pl_loop *loop, const char **source);
+PL_API pl_status pl_loop_get_report(pl_loop *loop, const char **report);
+
+/* ---- Stock kernels ---- */
+
+/* What is subtracted from a potential so that it vanishes at the cutoff. */
+typedef enum {
+    PL_SHIFT_NONE,
+    PL_SHIFT_ENERGY, /* u(rc) */
+    PL_SHIFT_FORCE   /* u(rc) + (r - rc) u'(rc) */
+} pl_shift;
+
+/* A pair loop for u(r) = 4 epsilon ((sigma/r)^12 - (sigma/r)^6). Each run overwrites `force` (3
+ * components), `energy` and `virial` (length 1; the sum over pairs of -r u'(r)). Any of the three
+ * may be NULL, and then costs nothing. */
+PL_API pl_status pl_lennard_jones_loop_create(pl_system *system, double epsilon, double sigma,
+                                              double cutoff, pl_shift shift, pl_dat *force,
+                                              pl_array *energy, pl_array *virial, pl_loop **loop);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
