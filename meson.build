@@ -15,6 +15,10 @@ math = cc.find_library('m')
 library_deps = [math, dependency('openmp'), dependency('threads'),
   cc.find_library('dl', required: false)]
 
+# embed.process('x') makes x.inc, which initialises a char array with the text of x.
+embed = generator(executable('embed', 'src/base/embed.c', native: true),
+  arguments: '@INPUT@', output: '@PLAINNAME@.inc', capture: true)
+
 # Each folder adds its files to these.
 library_sources = []
 library_parts = []
