@@ -1,0 +1,30 @@
+/* Finds the C compiler, runs it, and tells a bad source from a bad compiler. */
+#ifndef PL_GEN_JIT_COMPILER_H
+#define PL_GEN_JIT_COMPILER_H
+
+#include "gen/jit/file.h"
+#include "gen/jit/hash.h"
+
+typedef struct {
+    const char *name; /* as the user gave it */
+    bool present;
+    pl_path path;     /* if present */
+    pl_hash identity; /* if present: changes when the compiler does */
+} pl_compiler;
+
+/* The files of one compilation. All lie in `folder`, which nothing else uses. */
+typedef struct {
+    pl_path folder, source, object;
+    pl_path rule; /* for make: lists the headers that were read */
+} pl_build;
+
+/* Starts no process. An absent compiler is not yet an error: the cache may be enough. */
+pl_status pl_compiler_find(pl_compiler *compiler);
+
+/* Appends the flags, a line each, for the cache key. */
+void pl_compiler_describe_flags(pl_text *description);
+
+/* Turns the build's source into its object and rule. Failures are as for pl_module_load. */
+pl_status pl_compiler_run(const pl_compiler *compiler, const pl_build *build, pl_text *diagnostics);
+
+#endif

@@ -1,0 +1,11 @@
+/* The instructions that this CPU offers, as part of the cache key. */
+#ifndef PL_GEN_JIT_CPU_H
+#define PL_GEN_JIT_CPU_H
+
+#include "src/base/text.h"
+
+/* Appends a line that differs between CPUs that cannot run each other's native code. It leaves out
+ * the model and the core, so nodes with the same instructions share entries. */
+void pl_cpu_describe(pl_text *description);
+
+#endif
