@@ -1,0 +1,46 @@
+# Each name is a file test_<name>.c.
+
+# These use the public API, through the shared library.
+public_tests = [
+]
+
+# These reach internal parts, through the static library.
+internal_tests = [
+  'module_cache',
+]
+
+# Linked into each public test.
+test_support = files(
+)
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+test_environment = {
+  'PAIRLOOP_CACHE': meson.current_build_dir() / 'cache',
+  'PAIRLOOP_TEST_SHARED': meson.project_source_root() / '..' / 'shared',
+  'PAIRLOOP_TEST_CLI': pairloop_cli.full_path(),
+  # Tests run side by side, and spinning threads would starve each other.
+  'OMP_WAIT_POLICY': 'passive',
+}
+test_timeout = 900
+
+foreach name : public_tests
+  test(name, executable('test_' + name, 'test_' + name + '.c', test_support,
+      c_args: strict_args, include_directories: includes,
+      dependencies: [pairloop_dep, cmocka, dependency('openmp'), dependency('threads')]),
+    env: test_environment, depends: pairloop_cli, timeout: test_timeout)
+endforeach
+
+foreach name : internal_tests
+  test(name, executable('test_' + name, 'test_' + name + '.c',
+      c_args: strict_args, dependencies: [internal_dep, cmocka]),
+    env: test_environment, depends: pairloop_cli, timeout: test_timeout)
+endforeach
+
+test('install', find_program('test_install.sh'),
+  args: [meson.project_build_root(), get_option('prefix') / get_option('libdir'),
+    get_option('prefix') / get_option('bindir')],
+  env: test_environment, depends: [library, pairloop_cli], timeout: test_timeout)
