@@ -1,0 +1,141 @@
+/* A text file as numbered lines, words and numbers, with failures that name the file and line. */
+#include "src/io/lines.h"
+
+#include "src/base/number.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+/* Also the longest line, so that a file without line ends cannot exhaust memory. */
+enum { BUFFER_BYTES = 1 << 20 };
+
+pl_status pl_lines_open(pl_lines *lines, const char *path)
+{
+    *lines = (pl_lines){.path = path, .file = fopen(path, "rbe")};
+    struct stat about;
+    if (!lines->file || fstat(fileno(lines->file), &about) != 0)
+        return PL_FAIL(PL_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
+    lines->unread = S_ISREG(about.st_mode) ? about.st_size : INT64_MAX;
+    lines->buffer = malloc(BUFFER_BYTES + 1);
+    return lines->buffer ? PL_OK : PL_OUT_OF_MEMORY();
+}
+
+void pl_lines_close(pl_lines *lines)
+{
+    if (lines->file)
+        (void)fclose(lines->file);
+    free(lines->buffer);
+}
+
+static pl_status refill(pl_lines *lines)
+{
+    const size_t kept = lines->end - lines->start;
+    memmove(lines->buffer, lines->buffer + lines->start, kept);
+    const size_t added = fread(lines->buffer + kept, 1, BUFFER_BYTES - kept, lines->file);
+    if (ferror(lines->file))
+        return PL_FAIL(PL_ERROR_IO, "cannot read %s: %s", lines->path, strerror(errno));
+    lines->start = 0;
+    lines->end = kept + added;
+    lines->unread -= (int64_t)added;
+    return PL_OK;
+}
+
+static char *find_line_end(const pl_lines *lines)
+{
+    return memchr(lines->buffer + lines->start, '\n', lines->end - lines->start);
+}
+
+pl_status pl_lines_next(pl_lines *lines, char **line)
+{
+    *line = NULL;
+    char *line_end = find_line_end(lines);
+    if (!line_end) {
+        PL_TRY(refill(lines));
+        if (lines->end == 0)
+            return PL_OK;
+        line_end = find_line_end(lines);
+    }
+    char *text = lines->buffer + lines->start;
+    const size_t length = line_end ? (size_t)(line_end - text) : lines->end - lines->start;
+    lines->start += length + (line_end != NULL);
+    lines->number++;
+    if (memchr(text, '\0', length))
+        return PL_LINES_FAIL(lines, "a NUL byte: the file must be uncompressed ASCII or UTF-8");
+    if (length == BUFFER_BYTES)
+        return PL_LINES_FAIL(lines, "the line is longer than the limit of 1 MiB");
+    text[length] = '\0';
+
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const size_t mark_length = sizeof byte_order_mark - 1;
+    const bool marked = lines->number == 1 && strncmp(text, byte_order_mark, mark_length) == 0;
+    *line = marked ? text + mark_length : text;
+    return PL_OK;
+}
+
+int64_t pl_lines_bytes_left(const pl_lines *lines)
+{
+    return lines->unread + (int64_t)(lines->end - lines->start);
+}
+
+pl_status pl_lines_blame(const pl_lines *lines, int64_t number)
+{
+    return PL_FAIL(PL_ERROR_FORMAT, "%s:%" PRId64 ": %s", lines->path, number, pl_last_error());
+}
+
+pl_status pl_lines_parse_real(const pl_lines *lines, const char *what, char *word, double *value)
+{
+    char *end;
+    *value = pl_number_parse(word, &end);
+    if (*end == 'D' || *end == 'd') {
+        char *exponent = end;
+        const char letter = *exponent;
+        *exponent = 'e';
+        *value = pl_number_parse(word, &end);
+        *exponent = letter;
+    }
+    if (end == word || *end)
+        return PL_LINES_FAIL(lines, "%s: `%.40s` is not a number%s", what, word,
+                             *end == ',' ? "; use decimal points, and blanks between values" : "");
+    return PL_OK;
+}
+
+pl_status pl_lines_parse_integer(const pl_lines *lines, const char *what, const char *word,
+                                 int64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoll(word, &end, 10);
+    if (end == word || *end)
+        return PL_LINES_FAIL(lines, "%s: `%.40s` is not an integer", what, word);
+    if (errno == ERANGE)
+        return PL_LINES_FAIL(lines, "%s: `%.40s` does not fit in 64 bits", what, word);
+    return PL_OK;
+}
+
+pl_status pl_lines_parse_logical(const pl_lines *lines, const char *what, const char *word,
+                                 bool *value)
+{
+    static const char *const spellings[] = {"F", "T", "false", "true", "0", "1"};
+    for (size_t k = 0; k < sizeof spellings / sizeof *spellings; k++) {
+        if (strcasecmp(word, spellings[k]) == 0) {
+            *value = k % 2;
+            return PL_OK;
+        }
+    }
+    return PL_LINES_FAIL(lines, "%s: `%.40s` is neither T nor F", what, word);
+}
+
+char *pl_cut_word(char **cursor)
+{
+    char *word = pl_skip_blanks(*cursor);
+    char *end = word;
+    while (*end && !pl_is_blank(*end))
+        end++;
+    *cursor = *end ? end + 1 : end;
+    *end = '\0';
+    return end == word ? NULL : word;
+}

@@ -1,0 +1,59 @@
+/* A text file as numbered lines, words and numbers, with failures that name the file and line. */
+#ifndef PL_IO_LINES_H
+#define PL_IO_LINES_H
+
+#include "src/base/status.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *path;
+    int64_t number; /* of the latest line, from 1 */
+    FILE *file;
+    int64_t unread; /* bytes of the file not yet in the buffer; INT64_MAX for a pipe */
+    char *buffer;
+    size_t start, end; /* the part of the buffer not yet handed out */
+} pl_lines;
+
+/* `path` must outlive `lines`. Close it even if opening fails. */
+pl_status pl_lines_open(pl_lines *lines, const char *path);
+void pl_lines_close(pl_lines *lines);
+
+/* The next line, or NULL at the end of the file. The caller may overwrite it, and it lasts until
+ * the next call. */
+pl_status pl_lines_next(pl_lines *lines, char **line);
+
+/* An upper bound on the bytes after the latest line. */
+int64_t pl_lines_bytes_left(const pl_lines *lines);
+
+/* Puts "path:number: " before this thread's message, and returns PL_ERROR_FORMAT. */
+pl_status pl_lines_blame(const pl_lines *lines, int64_t number);
+
+/* Fails with a message about the latest line. */
+#define PL_LINES_FAIL(lines, ...)                                                                  \
+    (pl_set_error(__VA_ARGS__), pl_lines_blame(lines, (lines)->number), PL_ERROR_FORMAT)
+
+/* Each converts a whole word of the latest line; `what` names it in a message. Reals may have
+ * Fortran's D exponents, and may be infinite or NaN. */
+pl_status pl_lines_parse_real(const pl_lines *lines, const char *what, char *word, double *value);
+pl_status pl_lines_parse_integer(const pl_lines *lines, const char *what, const char *word,
+                                 int64_t *value);
+pl_status pl_lines_parse_logical(const pl_lines *lines, const char *what, const char *word,
+                                 bool *value);
+
+static inline bool pl_is_blank(char character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+static inline char *pl_skip_blanks(char *text)
+{
+    while (pl_is_blank(*text))
+        text++;
+    return text;
+}
+
+/* Cuts the next word out of the text at `cursor` and moves past it. NULL when none is left. */
+char *pl_cut_word(char **cursor);
+
+#endif

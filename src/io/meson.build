@@ -1,0 +1,1 @@
+library_sources += files('lines.c', 'table.c', 'xyz.c', 'xyz_header.c')

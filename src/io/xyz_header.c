@@ -1,0 +1,216 @@
+/* The second line of an XYZ frame: the box and the columns. */
+#include "src/io/xyz_header.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LATTICE, PBC, ORIGIN, PROPERTIES, KEY_COUNT };
+static const char *const key_names[KEY_COUNT] = {"Lattice", "pbc", "Origin", "Properties"};
+
+enum { MAX_WIDTH = 65536 };
+
+static const char openers[] = "\"'[{", closers[] = "\"']}";
+
+static bool opens_quote(char character)
+{
+    return character && strchr(openers, character);
+}
+
+char *pl_xyz_skip_quoted(char *text)
+{
+    if (!opens_quote(*text))
+        return NULL;
+    const char opener = *text, closer = closers[strchr(openers, opener) - openers];
+    int depth = 1;
+    for (text++; *text; text++) {
+        if (*text == '\\' && text[1])
+            text++;
+        else if (*text == closer && --depth == 0)
+            return text + 1;
+        else if (*text == opener)
+            depth++;
+    }
+    return NULL;
+}
+
+typedef struct {
+    char *text; /* without its quotes, and not terminated */
+    size_t length;
+    bool unclosed;
+} token;
+
+/* The line may be free text, so an unclosed quote is an ordinary character here. */
+static token scan_token(char **cursor, const char *stops)
+{
+    char *start = pl_skip_blanks(*cursor);
+    char *end = pl_xyz_skip_quoted(start);
+    if (end) {
+        *cursor = end;
+        return (token){start + 1, (size_t)(end - start) - 2, false};
+    }
+    for (end = start; *end && !pl_is_blank(*end) && !strchr(stops, *end);)
+        end++;
+    *cursor = end;
+    return (token){start, (size_t)(end - start), opens_quote(*start)};
+}
+
+static int find_key(token key)
+{
+    for (int k = 0; k < KEY_COUNT; k++)
+        if (key.length == strlen(key_names[k]) && !strncasecmp(key.text, key_names[k], key.length))
+            return k;
+    return -1;
+}
+
+/* line = (key ("=" value)?)* */
+static pl_status find_values(const pl_lines *lines, char *line, char *values[KEY_COUNT])
+{
+    token found[KEY_COUNT] = {0};
+    while (*line) {
+        const int key = find_key(scan_token(&line, "="));
+        line = pl_skip_blanks(line);
+        if (*line != '=')
+            continue;
+        line++;
+        /* In `note= Lattice="..."` the first value is empty, and the second word is a key. */
+        char *ahead = line;
+        if (find_key(scan_token(&ahead, "=")) >= 0 && *pl_skip_blanks(ahead) == '=' && key < 0)
+            continue;
+        const token value = scan_token(&line, "");
+        if (key < 0)
+            continue;
+        if (value.unclosed)
+            return PL_LINES_FAIL(lines, "%s: the opening %c is never closed", key_names[key],
+                                 *value.text);
+        if (found[key].text)
+            return PL_LINES_FAIL(lines, "%s is given twice", key_names[key]);
+        found[key] = value;
+    }
+    for (int key = 0; key < KEY_COUNT; key++) {
+        values[key] = found[key].text;
+        if (values[key])
+            values[key][found[key].length] = '\0';
+    }
+    return PL_OK;
+}
+
+/* Counts every item of a list or matrix, and keeps the first `capacity`. */
+static int split_list(char *text, char **items, int capacity)
+{
+    int count = 0;
+    char *rest;
+    for (char *item; (item = strtok_r(count ? NULL : text, " \t,[]", &rest)); count++)
+        if (count < capacity)
+            items[count] = item;
+    return count;
+}
+
+static pl_status parse_finite(const pl_lines *lines, int key, char *word, double *value)
+{
+    PL_TRY(pl_lines_parse_real(lines, key_names[key], word, value));
+    if (!isfinite(*value))
+        return PL_LINES_FAIL(lines, "%s: `%.40s` is not finite", key_names[key], word);
+    return PL_OK;
+}
+
+static const char *comma_advice(const char *text)
+{
+    return strchr(text, ',') ? " (a comma separates numbers; use decimal points)" : "";
+}
+
+static pl_status parse_lattice(const pl_lines *lines, char *text, pl_box *box)
+{
+    const char *advice = comma_advice(text);
+    char *items[9];
+    const int count = split_list(text, items, 9);
+    if (count != 9 && count != 3)
+        return PL_LINES_FAIL(lines, "Lattice needs 9 numbers in quotes, or 3 sides, but has %d%s",
+                             count, advice);
+    for (int k = 0; k < count; k++) {
+        const int axis = count == 9 ? k / 3 : k;
+        PL_TRY(parse_finite(lines, LATTICE, items[k], &box->vectors[axis][k % 3]));
+        box->periodic[axis] = true;
+    }
+    return PL_OK;
+}
+
+static pl_status parse_origin(const pl_lines *lines, char *text, pl_box *box)
+{
+    const char *advice = comma_advice(text);
+    char *items[3];
+    const int count = split_list(text, items, 3);
+    if (count != 3)
+        return PL_LINES_FAIL(lines, "Origin needs 3 numbers in quotes, but has %d%s", count,
+                             advice);
+    for (int k = 0; k < 3; k++)
+        PL_TRY(parse_finite(lines, ORIGIN, items[k], &box->origin[k]));
+    return PL_OK;
+}
+
+static pl_status parse_pbc(const pl_lines *lines, char *text, bool has_lattice, pl_box *box)
+{
+    char *items[3];
+    const int count = split_list(text, items, 3);
+    if (count != 3)
+        return PL_LINES_FAIL(lines, "pbc needs 3 values in quotes, as in \"T T F\", but has %d",
+                             count);
+    for (int k = 0; k < 3; k++) {
+        PL_TRY(pl_lines_parse_logical(lines, key_names[PBC], items[k], &box->periodic[k]));
+        if (box->periodic[k] && !has_lattice)
+            return PL_LINES_FAIL(lines, "pbc makes an axis periodic, but there is no Lattice");
+    }
+    return PL_OK;
+}
+
+static pl_status parse_property(const pl_lines *lines, char **text, pl_table *table)
+{
+    static const char *const letters[] = {[PL_COLUMN_REAL] = "R",
+                                          [PL_COLUMN_INTEGER] = "I",
+                                          [PL_COLUMN_LOGICAL] = "L",
+                                          [PL_COLUMN_TEXT] = "S"};
+    const char *name = strsep(text, ":");
+    const char *letter = strsep(text, ":");
+    const char *width_word = strsep(text, ":");
+    if (!*name || !letter || !width_word)
+        return PL_LINES_FAIL(lines, "Properties: expected name:type:count at `%.40s`", name);
+    int64_t width;
+    PL_TRY(pl_lines_parse_integer(lines, key_names[PROPERTIES], width_word, &width));
+    if (width < 1 || width > MAX_WIDTH)
+        return PL_LINES_FAIL(lines, "Properties: the count of `%.40s` must be from 1 to %d", name,
+                             MAX_WIDTH);
+    for (pl_column_kind kind = PL_COLUMN_REAL; kind <= PL_COLUMN_TEXT; kind++)
+        if (strcasecmp(letter, letters[kind]) == 0)
+            return pl_table_add_column(table, lines, name, kind, (int)width);
+    return PL_LINES_FAIL(lines, "Properties: the type of `%.40s` is `%.40s`, not R, I, L or S",
+                         name, letter);
+}
+
+static pl_status parse_properties(const pl_lines *lines, char *text, pl_table *table)
+{
+    while (text && *text)
+        PL_TRY(parse_property(lines, &text, table));
+    const pl_column *positions = pl_table_find_column(table, "pos");
+    if (!positions || positions->kind != PL_COLUMN_REAL || positions->width != 3)
+        return PL_LINES_FAIL(lines, "Properties has no pos:R:3");
+    table->positions = positions;
+    const pl_column *ids = pl_table_find_column(table, "id");
+    if (ids && ids->kind == PL_COLUMN_INTEGER && ids->width == 1)
+        table->ids = ids;
+    return PL_OK;
+}
+
+pl_status pl_xyz_parse_header(const pl_lines *lines, char *line, pl_table *table, bool *declared)
+{
+    char *values[KEY_COUNT];
+    PL_TRY(find_values(lines, line, values));
+    if (values[LATTICE])
+        PL_TRY(parse_lattice(lines, values[LATTICE], &table->box));
+    if (values[ORIGIN])
+        PL_TRY(parse_origin(lines, values[ORIGIN], &table->box));
+    if (values[PBC])
+        PL_TRY(parse_pbc(lines, values[PBC], values[LATTICE] != NULL, &table->box));
+    char plain[] = "species:S:1:pos:R:3";
+    *declared = values[PROPERTIES] != NULL;
+    return parse_properties(lines, *declared ? values[PROPERTIES] : plain, table);
+}
