@@ -1,0 +1,11 @@
+/* Prints JSON values on standard output. */
+#ifndef CLI_JSON_H
+#define CLI_JSON_H
+
+/* `, "key": value` at full precision. JSON has no infinity or NaN, so they become null. */
+void json_print_member(const char *key, double value);
+
+/* An array with a string for each line of `text`. */
+void json_print_lines(const char *text);
+
+#endif
