@@ -2,6 +2,7 @@
 
 # These use the public API, through the shared library.
 public_tests = [
+  'command', 'nist_lennard_jones', 'xyz_reader',
 ]
 
 # These reach internal parts, through the static library.

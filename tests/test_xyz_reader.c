@@ -1,0 +1,343 @@
+/* XYZ files give the right box, particles and dats, or an error with the line and the cause. */
+#include "tests/files.h"
+
+#include <locale.h>
+#include <pairloop.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static pl_system *read_file(const char *path, int64_t frame)
+{
+    pl_system *system;
+    if (pl_system_read_xyz(path, frame, &system) != PL_OK)
+        fail_msg("%s", pl_last_error());
+    return system;
+}
+
+static pl_system *read_text(const char *text, int64_t frame)
+{
+    const file_path path = scratch_file(text, strlen(text));
+    pl_system *system = read_file(path.text, frame);
+    unlink(path.text);
+    return system;
+}
+
+/* `line` is 0 for a message about the whole file. */
+static void assert_refused(const char *bytes, size_t length, int line, const char *cause)
+{
+    const file_path path = scratch_file(bytes, length);
+    pl_system *system;
+    const pl_status status = pl_system_read_xyz(path.text, 0, &system);
+    unlink(path.text);
+    if (status != PL_ERROR_FORMAT)
+        fail_msg("status %d where `%s` was due", (int)status, cause);
+    assert_null(system);
+    char place[PATH_MAX + 16];
+    snprintf(place, sizeof place, line ? "%s:%d: " : "%s: ", path.text, line);
+    assert_contains(pl_last_error(), place);
+    assert_contains(pl_last_error(), cause);
+}
+
+static void assert_dat(pl_system *system, const char *name, pl_type type, int components,
+                       const void *expected, size_t bytes)
+{
+    pl_dat *dat = pl_system_find_dat(system, name);
+    assert_non_null(dat);
+    pl_type found_type;
+    int found_components;
+    assert_int_equal(pl_dat_get_shape(dat, &found_type, &found_components), PL_OK);
+    assert_int_equal(found_type, type);
+    assert_int_equal(found_components, components);
+    void *rows = test_malloc(bytes);
+    assert_int_equal(pl_dat_get_all(dat, rows, bytes), PL_OK);
+    assert_memory_equal(rows, expected, bytes);
+    test_free(rows);
+}
+
+static void assert_box(const pl_system *system, const char *periodic, const double vectors[9])
+{
+    pl_box box;
+    assert_int_equal(pl_system_get_box(system, &box), PL_OK);
+    for (int axis = 0; axis < 3; axis++) {
+        assert_int_equal(box.periodic[axis], periodic[axis] == 'T');
+        if (box.periodic[axis])
+            assert_memory_equal(box.vectors[axis], vectors + 3 * axis, sizeof box.vectors[axis]);
+    }
+}
+
+static const double two_positions[] = {1.5, -2, 0.25, 40, 5, 6};
+
+static void plain_spellings_agree(void **state)
+{
+    (void)state;
+    static const char *const spellings[] = {
+        "2\ncomment\nAr 1.5 -2 0.25\nAr 40 5 6\n",
+        "2\r\ncomment\r\nAr 1.5 -2 0.25\r\nAr 40 5 6\r\n",
+        "\xEF\xBB\xBF\x32\n\nAr\t1.5\t-2\t0.25\nAr\t40\t5\t6",
+        "  2  \n\n  Ar  1.5  -2  0.25  \n Ar 40 5 6\n\n \n\r\n",
+        "2\nBob's \"run, = 3 [ a Lattice of pbc\nC1' 1.5 -2 0.25 7 extra\n18 40 5 6 8\n",
+        "2\n\nAr +15D-1 -2. .25\nAr 4.0d+01 5E0 6.000\n",
+    };
+    for (size_t k = 0; k < COUNT(spellings); k++) {
+        pl_system *system = read_text(spellings[k], 0);
+        assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
+        assert_box(system, "FFF", NULL);
+        pl_system_destroy(system);
+    }
+}
+
+static void header_spellings_agree(void **state)
+{
+    (void)state;
+    static const char *const headers[] = {
+        "Lattice=\"4 0 0 1 5 0 2 3 6\" pbc=\"T T F\" Origin=\"-1 -2 -3\"",
+        "origin = '-1 -2 -3' PBC = [true, True, F] \"Lattice\" = {4 0 0 1 5 0 2 3 6}\r",
+        "Lattice=[[4, 0, 0], [1, 5, 0], [2, 3, 6]] flag pbc=\"1 1 0\" Origin=[-1,-2,-3]",
+        ("note=\"say \\\" Lattice=1\" empty= Lattice=\"0.4D1 0 0 1 5 0 2 3 6\"\tpbc=\"T T F\" "
+         "Origin=\"-1 -2 -3\" Properties=\"species:S:1:pos:R:3\""),
+    };
+    for (size_t k = 0; k < COUNT(headers); k++) {
+        char text[512];
+        snprintf(text, sizeof text, "1\n%s\nAr 0 0 0\n", headers[k]);
+        pl_system *system = read_text(text, 0);
+        assert_box(system, "TTF", (double[]){4, 0, 0, 1, 5, 0, 2, 3, 6});
+        pl_box box;
+        const double origin[] = {-1, -2, -3};
+        assert_int_equal(pl_system_get_box(system, &box), PL_OK);
+        assert_memory_equal(box.origin, origin, sizeof origin);
+        pl_system_destroy(system);
+    }
+}
+
+static void three_sides_make_a_periodic_box(void **state)
+{
+    (void)state;
+    pl_system *system = read_text("0\nLattice=\"4 5 6\" Properties=id:I:1:pos:R:3:q:R:1\n", 0);
+    assert_box(system, "TTT", (double[]){4, 0, 0, 0, 5, 0, 0, 0, 6});
+    assert_int_equal(pl_particles_count(system), 0);
+    assert_non_null(pl_system_find_dat(system, "q"));
+    pl_system_destroy(system);
+}
+
+static void columns_become_dats_in_id_order(void **state)
+{
+    (void)state;
+    pl_system *system = read_text("2\nProperties=name:S:1:q:R:2:id:I:1:pos:R:3:tag:I:1:fixed:L:1\n"
+                                  "\"a b\" 0.5 1 70 40 5 6 9007199254740993 T\n"
+                                  "c -0.5 2 3 1.5 -2 0.25 -4 false\n",
+                                  0);
+    int64_t ids[2];
+    assert_int_equal(pl_particles_get_ids_all(system, ids, sizeof ids), PL_OK);
+    assert_int_equal(ids[0], 3);
+    assert_int_equal(ids[1], 70);
+    assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
+    assert_dat(system, "q", PL_F64, 2, (double[]){-0.5, 2, 0.5, 1}, sizeof(double[4]));
+    assert_dat(system, "tag", PL_I64, 1, (int64_t[]){-4, 9007199254740993}, sizeof(int64_t[2]));
+    assert_dat(system, "fixed", PL_I32, 1, (int32_t[]){0, 1}, sizeof(int32_t[2]));
+    assert_null(pl_system_find_dat(system, "name"));
+    assert_null(pl_system_find_dat(system, "id"));
+    pl_system_destroy(system);
+}
+
+static void any_frame_can_be_read(void **state)
+{
+    (void)state;
+    const char text[] = "1\n\nAr 0 0 0\n\n2\n\nAr 1.5 -2 0.25\nAr 40 5 6\n";
+    const file_path path = scratch_file(text, strlen(text));
+    pl_system *system = read_file(path.text, 1);
+    assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
+    pl_system_destroy(system);
+    assert_int_equal(pl_system_read_xyz(path.text, 2, &system), PL_ERROR_ARGUMENT);
+    assert_contains(pl_last_error(), "the last is frame 1");
+    assert_int_equal(pl_system_read_xyz(path.text, -1, &system), PL_ERROR_ARGUMENT);
+    unlink(path.text);
+    assert_int_equal(pl_system_read_xyz(path.text, 0, &system), PL_ERROR_IO);
+    assert_contains(pl_last_error(), path.text);
+    assert_int_equal(pl_system_read_xyz(P_tmpdir, 0, &system), PL_ERROR_IO);
+}
+
+static void rows_survive_the_buffer_refills(void **state)
+{
+    (void)state;
+    enum { ROWS = 100000 };
+    static double expected[ROWS][3];
+    static char text[40 * ROWS];
+    char *end = text + sprintf(text, "%d\n\n", ROWS);
+    for (int row = 0; row < ROWS; row++) {
+        end += sprintf(end, "Ar %d %d.5 %d.25\n", row, 2 * row, 3 * row);
+        memcpy(expected[row], (double[]){row, 2 * row + 0.5, 3 * row + 0.25}, sizeof *expected);
+    }
+    pl_system *system = read_text(text, 0);
+    assert_dat(system, "positions", PL_F64, 3, expected, sizeof expected);
+    pl_system_destroy(system);
+}
+
+static void faults_name_the_line_and_cause(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        int line;
+        const char *cause;
+    } faults[] = {
+        {"\n\n", 0, "empty"},
+        {"-1\n\n", 1, "particle count"},
+        {"1\r\rAr 0 0 0\r", 1, "CR alone"},
+        {"99999999999999999999\n\n", 1, "64 bits"},
+        {"9000000000000000000\n\nAr 0 0 0\n", 1, "cannot hold"},
+        {"1\n", 1, "before the frame's comment"},
+        {"2\n\nAr 0.0 0.0 0.0\n", 3, "ends after 1 of the 2 rows"},
+        {"2\n\nAr 0 0 0\n\nAr 1 1 1\n", 4, "a blank line after 1"},
+        {"2\n\nAr 0 0 0\nAr 1 1", 4, "3 of the 4 values"},
+        {"1\n\nAr 0 0 0\nAr 1 1 1\n", 4, "more rows than the 1"},
+        {"1\n\nAr 0 nan 0\n", 3, "`nan` is not finite"},
+        {"1\n\nAr 0 1e999 0\n", 3, "`1e999` is not finite"},
+        {"1\n\nAr 0 1,5 0\n", 3, "decimal points"},
+        {"1\n\nAr 0 1d 0\n", 3, "`1d` is not a number"},
+        {"1\nLattice=\"1 0 0 0 1 0 0 0\"\nAr 0 0 0\n", 2, "has 8"},
+        {"1\nLattice=\"1,5 0 0 0 1,5 0 0 0 1,5\"\nAr 0 0 0\n", 2, "decimal points"},
+        {"1\nLattice=\"1 0 0 0 1 0 0 0 1\nAr 0 0 0\n", 2, "never closed"},
+        {"1\nLattice=\"1 1 inf\"\nAr 0 0 0\n", 2, "not finite"},
+        {"1\nLattice=\"1 0 0 2 0 0 0 0 1\"\nAr 0 0 0\n", 2, "box"},
+        {"1\nLattice=\"1 1 1\" Lattice=\"2 2 2\"\nAr 0 0 0\n", 2, "twice"},
+        {"1\nLattice=\"1 1 1\" pbc=\"T T maybe\"\nAr 0 0 0\n", 2, "neither T nor F"},
+        {"1\npbc=\"T T T\"\nAr 0 0 0\n", 2, "no Lattice"},
+        {"1\nProperties=species:S:1\nAr 0 0 0\n", 2, "no pos:R:3"},
+        {"1\nProperties=pos:R:3:q:R\n0 0 0 1\n", 2, "name:type:count"},
+        {"1\nProperties=pos:R:3:q:X:1\n0 0 0 1\n", 2, "not R, I, L or S"},
+        {"1\nProperties=pos:R:3:q:R:4000000000\n0 0 0 1\n", 2, "from 1 to"},
+        {"1\nProperties=pos:R:3:q:R:1:q:R:1\n0 0 0 1 1\n", 2, "two columns"},
+        {"1\nProperties=pos:R:3\n0 0 0 1\n", 3, "more than the 3 values"},
+        {"1\nProperties=pos:R:3:n:I:1\n0 0 0 1.5\n", 3, "not an integer"},
+        {"1\nProperties=pos:R:3:id:I:1\n0 0 0 -1\n", 3, "negative"},
+        {"3\nProperties=pos:R:3:id:I:1\n0 0 0 7\n1 1 1 2\n2 2 2 7\n", 5, "also on line 3"},
+    };
+    for (size_t k = 0; k < COUNT(faults); k++)
+        assert_refused(faults[k].text, strlen(faults[k].text), faults[k].line, faults[k].cause);
+    assert_refused("1\0\n\0", 4, 1, "UTF-8");
+    static char endless[1 << 21];
+    memset(endless, '1', sizeof endless);
+    assert_refused(endless, sizeof endless, 1, "1 MiB");
+}
+
+/* Few machines have such a locale installed, so it is built from its source. */
+static bool enter_german_locale(void)
+{
+    char folder[] = P_tmpdir "/pairloop-test-XXXXXX", command[128];
+    assert_non_null(mkdtemp(folder));
+    snprintf(command, sizeof command, "localedef -i de_DE -f ISO-8859-1 %s/de_DE", folder);
+    setenv("LOCPATH", folder, 1);
+    const bool entered = system(command) == 0 && setlocale(LC_NUMERIC, "de_DE");
+    unsetenv("LOCPATH");
+    snprintf(command, sizeof command, "rm -r %s", folder);
+    assert_int_equal(system(command), 0);
+    return entered;
+}
+
+static void a_comma_decimal_locale_changes_nothing(void **state)
+{
+    (void)state;
+    if (!enter_german_locale()) {
+        print_message("cannot build the locale de_DE\n");
+        skip();
+    }
+    assert_string_equal(localeconv()->decimal_point, ",");
+    pl_system *system = read_text("2\nLattice=\"4.5 5 6\"\nAr 1.5 -2 0.25\nAr 40 5 6\n", 0);
+    setlocale(LC_NUMERIC, "C");
+    assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
+    assert_box(system, "TTT", (double[]){4.5, 0, 0, 0, 5, 0, 0, 0, 6});
+    pl_system_destroy(system);
+}
+
+static void other_peoples_first_frames(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        size_t count;
+        double first[3];
+        const char *periodic;
+        double vectors[9];
+    } files[] = {
+        {"extended.xyz",
+         192,
+         {2.33827271799, 4.55315540425, 11.5841360926},
+         "TTT",
+         {8.43116035, 0, 0, 0.158219155128, 14.5042431863, 0, 1.16980663624, 4.4685149855,
+          14.9100096405}},
+        {"append.xyz", 2, {0}, "TTT", {0, 2.715, 2.715, 2.715, 0, 2.715, 2.715, 2.715, 0}},
+        {"SiH.extended.xyz",
+         101,
+         {1.43615142, 1.34829244, 1.34829310},
+         "TTT",
+         {22, 0, 0, 0, 22, 0, 0, 0, 22}},
+        {"opls_structure_ext.xyz",
+         3,
+         {0.80383462, 0.61006197, 1.47212225},
+         "TTT",
+         {1.9838361957031476, -0.37522461830636145, 5.650097382739071, -2.1274038620864575,
+          -5.597620860097303, 0.37522461830636233, 5.247718242836375, -2.127403862086458,
+          -1.983836195703147}},
+        {"trajectory.xyz", 9, {0.49053, 8.41351, 0.0777257}, "FFF", {0}},
+        {"spaces.xyz", 64, {0.1668, 0.1005, 0.5014}, "FFF", {0}},
+        {"pyridine_five.xyz", 11, {-0.180226841, 0.360945118, -1.120304970}, "FFF", {0}},
+    };
+    for (size_t k = 0; k < COUNT(files); k++) {
+        const file_path path = reference_file("formats", files[k].name);
+        pl_system *system = read_file(path.text, 0);
+        double rows[192][3];
+        assert_int_equal(pl_particles_count(system), files[k].count);
+        assert_int_equal(
+            pl_dat_get_all(pl_system_positions(system), rows, files[k].count * sizeof *rows),
+            PL_OK);
+        assert_memory_equal(rows[0], files[k].first, sizeof *rows);
+        assert_box(system, files[k].periodic, files[k].vectors);
+        pl_system_destroy(system);
+    }
+}
+
+static void other_peoples_later_frames(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        int frame, count;
+        bool periodic[3];
+    } frames[] = {{"extended.xyz", 1, 62, {true, true, true}},
+                  {"append.xyz", 1, 4, {true, true, false}},
+                  {"append.xyz", 2, 6, {true, false, false}},
+                  {"trajectory.xyz", 1, 9, {false, false, false}}};
+    for (size_t k = 0; k < COUNT(frames); k++) {
+        const file_path path = reference_file("formats", frames[k].name);
+        pl_system *system = read_file(path.text, frames[k].frame);
+        pl_box box;
+        assert_int_equal(pl_particles_count(system), frames[k].count);
+        assert_int_equal(pl_system_get_box(system, &box), PL_OK);
+        assert_memory_equal(box.periodic, frames[k].periodic, sizeof box.periodic);
+        pl_system_destroy(system);
+    }
+    const file_path path = reference_file("formats", "extended.xyz");
+    pl_system *system = read_file(path.text, 2);
+    const int32_t logicals[] = {1, 1, 1, 1, 0, 0, 0, 0};
+    const int64_t integers[] = {33, 22, 1, 34, 2, 89, -22, 36};
+    assert_dat(system, "bool", PL_I32, 1, logicals, sizeof logicals);
+    assert_dat(system, "int", PL_I64, 1, integers, sizeof integers);
+    pl_system_destroy(system);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(plain_spellings_agree),
+        cmocka_unit_test(header_spellings_agree),
+        cmocka_unit_test(three_sides_make_a_periodic_box),
+        cmocka_unit_test(columns_become_dats_in_id_order),
+        cmocka_unit_test(any_frame_can_be_read),
+        cmocka_unit_test(rows_survive_the_buffer_refills),
+        cmocka_unit_test(faults_name_the_line_and_cause),
+        cmocka_unit_test(a_comma_decimal_locale_changes_nothing),
+        cmocka_unit_test(other_peoples_first_frames),
+        cmocka_unit_test(other_peoples_later_frames),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
