@@ -1,0 +1,57 @@
+/* Turns what the compiler, or a run, found wrong into a message that points into the body. */
+#include "gen/diagnostics.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The place in the body that the compiler, which saw the insertions too, calls line:column. */
+static const char *find_place(const char *body, long line, long column,
+                              const pl_insertion *insertions)
+{
+    for (const pl_insertion *i = insertions; i; i = i->next)
+        if (i->location.line == line && column > i->location.column)
+            column =
+                column - i->length > i->location.column ? column - i->length : i->location.column;
+    const char *at = body;
+    for (; line > 1 && *at; at++)
+        line -= *at == '\n';
+    for (; column > 1 && *at && *at != '\n'; at++)
+        column--;
+    /* A complaint about the brace that we add belongs at the end of the last statement. */
+    if (!*at)
+        while (at > body && strchr(" \t\r\n", at[-1]))
+            at--;
+    return at;
+}
+
+pl_status pl_explain_rejection(const pl_kernel *kernel, const char *output, bool is_pasted,
+                               const pl_insertion *insertions)
+{
+    if (!is_pasted)
+        return PL_FAIL(PL_ERROR_COMPILER,
+                       "loop \"%s\": the compiler rejected the generated code, which needs GCC 12 "
+                       "or Clang 14 or later:\n%s",
+                       kernel->name, output);
+    const char *error = strstr(output, "error: "), *start = error;
+    while (start && start > output && start[-1] != '\n')
+        start--;
+    if (!start || strncmp(start, "body:", 5) != 0)
+        return PL_FAIL(PL_ERROR_BODY, "loop \"%s\": the body does not compile:\n%s", kernel->name,
+                       output);
+    char *rest, message[512];
+    const long line = strtol(start + 5, &rest, 10), column = strtol(rest + 1, NULL, 10);
+    error += strlen("error: ");
+    snprintf(message, sizeof message, "%.*s", (int)strcspn(error, "\n"), error);
+    pl_set_error_at(kernel, find_place(kernel->body, line, column, insertions), message);
+    return PL_ERROR_BODY;
+}
+
+pl_status pl_kernel_fault(const pl_kernel *kernel, int fault)
+{
+    const char *at = kernel->body + fault - 1;
+    pl_set_error_at(kernel, at,
+                    *at == '/' || *at == '%' ? "an integer was divided by zero"
+                                             : "a computed index was out of range");
+    return PL_ERROR_RUN;
+}

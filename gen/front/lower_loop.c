@@ -1,0 +1,136 @@
+/* Lowers loops: unrolled where the trips are few and known, and otherwise as masked IR loops. */
+#include "gen/front/lowering.h"
+
+enum { MAX_UNROLLED_TRIPS = 64, MAX_UNROLLED_NODES = 1200 };
+
+/* A cell that lives outside a loop and that the loop may assign. */
+typedef struct carried {
+    ir_node **cell, *on_entry, *phi;
+    struct carried *next;
+} carried;
+
+static void carry(lowering *l, carried **list, ir_node **cells, int64_t count)
+{
+    for (const carried *c = *list; c; c = c->next)
+        if (c->cell == cells)
+            return;
+    for (int64_t k = 0; cells && k < count; k++) {
+        carried *c = PL_NEW(l->context, carried, 1);
+        *c = (carried){.cell = cells + k, .on_entry = cells[k], .next = *list};
+        *list = c;
+    }
+}
+
+/* A function cannot assign its caller's variables, so calls need no look inside. */
+static void find_in_expression(lowering *l, const statement *loop, const expression *e,
+                               carried **list)
+{
+    if (e->kind == EXPRESSION_ASSIGNMENT) {
+        const expression *target = e->operands;
+        if (target->kind == EXPRESSION_SYMBOL)
+            carry(l, list, l->rows[target->symbol],
+                  l->context->kernel->symbols[target->symbol].length);
+        else if (target->variable->name < loop->body->token && target->variable->cells)
+            carry(l, list, target->variable->cells, target->variable->cell_count);
+    }
+    for (const expression *operand = e->operands; operand; operand = operand->next)
+        find_in_expression(l, loop, operand, list);
+}
+
+static void find_carried(lowering *l, const statement *loop, const statement *s, carried **list)
+{
+    if (s->value)
+        find_in_expression(l, loop, s->value, list);
+    if (s->step)
+        find_in_expression(l, loop, s->step, list);
+    if (s->kind == STATEMENT_RETURN) {
+        carry(l, list, &l->call->returned, 1);
+        carry(l, list, &l->call->result, 1);
+    }
+    for (const statement *inner = s->body; inner; inner = inner->next)
+        find_carried(l, loop, inner, list);
+    if (s->otherwise)
+        find_carried(l, loop, s->otherwise, list);
+}
+
+static ir_node *lower_test(lowering *l, const statement *s)
+{
+    return s->value ? pl_lower_condition(l, s->value) : pl_ir_integer(l->graph, IR_BOOL, 1);
+}
+
+/* The body and the step. The mask is left with the lanes that go on to the test. */
+static void lower_trip(lowering *l, const statement *s)
+{
+    ir_node *entry = l->mask, *outer_skipped = l->skipped;
+    const int exits = l->exits;
+    l->skipped = pl_no_lanes(l);
+    pl_lower_statement(l, s->body);
+    l->mask = l->exits == exits ? entry : pl_and(l, entry, pl_or(l, l->mask, l->skipped));
+    l->skipped = outer_skipped;
+    if (s->step && !pl_ir_is(l->mask, 0))
+        pl_lower_discarded(l, s->step);
+}
+
+/* False if the test does not turn constantly false soon enough. */
+static bool unroll(lowering *l, const statement *s)
+{
+    const int first_node = l->graph->node_count;
+    for (int trip = 0; !pl_ir_is(l->mask, 0); trip++) {
+        if (trip || !s->tests_last) {
+            const ir_node *test = lower_test(l, s);
+            if (test->op != IR_CONSTANT)
+                return false;
+            if (pl_ir_is(test, 0))
+                break;
+        }
+        if (trip == MAX_UNROLLED_TRIPS || l->graph->node_count - first_node > MAX_UNROLLED_NODES)
+            return false;
+        lower_trip(l, s);
+    }
+    return true;
+}
+
+static void lower_masked_loop(lowering *l, const statement *s, carried *list)
+{
+    ir_graph *g = l->graph;
+    ir_node *entering = s->tests_last ? l->mask : pl_and(l, l->mask, lower_test(l, s));
+    /* Garbage on an idle lane must not keep the loop going. */
+    if (!l->loop)
+        entering = pl_and(l, entering, pl_ir_input(g, IR_ACTIVE, IR_BOOL, 0, 0));
+    ir_loop *loop = l->loop = pl_ir_loop(g, l->loop);
+    l->mask = loop->mask = pl_ir_phi(g, loop, entering);
+    for (carried *c = list; c; c = c->next) {
+        c->phi = pl_ir_phi(g, loop, *c->cell);
+        c->phi->name = (*c->cell)->name;
+        *c->cell = c->phi;
+    }
+    lower_trip(l, s);
+    ir_node *staying = lower_test(l, s);
+    loop->mask->arguments[1] = pl_and(l, l->mask, staying);
+    for (carried *c = list; c; c = c->next) {
+        c->phi->arguments[1] = *c->cell;
+        *c->cell = pl_ir_unary(g, IR_EXIT, c->phi);
+    }
+    l->loop = loop->parent;
+}
+
+void pl_lower_loop(lowering *l, const statement *s)
+{
+    carried *list = NULL;
+    find_carried(l, s, s, &list);
+    const lowering entry = *l;
+    const ir_node *returned = l->call->returned;
+    ir_effect **last_effect = l->graph->last_effect;
+    if (!unroll(l, s)) {
+        *(l->graph->last_effect = last_effect) = NULL;
+        for (const carried *c = list; c; c = c->next)
+            *c->cell = c->on_entry;
+        l->mask = entry.mask;
+        lower_masked_loop(l, s, list);
+    }
+    /* Only `return` outlives the loop. */
+    const bool returns = l->call->returned != returned;
+    l->mask = returns ? pl_and(l, entry.mask, pl_not(l, l->call->returned)) : entry.mask;
+    l->jumps = entry.jumps + returns;
+    l->exits = entry.exits + returns;
+}

@@ -1,0 +1,88 @@
+/* What the parts of lowering share.
+ *
+ * Lowering runs the body once, on nodes in place of numbers. A cell holds the node for a scalar
+ * variable or an array element, and `mask` holds the lanes that reach the current statement. */
+#ifndef PL_GEN_LOWERING_H
+#define PL_GEN_LOWERING_H
+
+#include "gen/front/syntax.h"
+
+/* A computed index into cells or components is a chain of selects, so these stay small. */
+enum { MAX_LOCAL_CELLS = 256, MAX_SELECT_CHAIN = 64 };
+
+typedef struct {
+    ir_node *returned; /* the lanes that have left the function */
+    ir_node *result;
+    const function *function; /* NULL for the statements */
+} call_frame;
+
+typedef struct {
+    pl_context *context;
+    ir_graph *graph;
+    ir_node *mask;    /* outside IR loops it leaves out IR_ACTIVE, which only effects need */
+    ir_loop *loop;    /* the innermost IR loop */
+    ir_node *skipped; /* the lanes that have met `continue` on this trip */
+    int jumps, exits; /* counts of any jumps, and of `break` and `return`, met so far */
+    call_frame *call;
+    ir_node ***rows; /* by symbol: the cells of a dat that a particle loop writes */
+    int work, depth;
+} lowering;
+
+/* Something to read or assign: one of `length` cells, components or elements. */
+typedef struct {
+    const expression *source;
+    ir_type type;
+    ir_node **cells; /* NULL if the place is in memory */
+    int64_t length;
+    ir_node *index;    /* always in range */
+    ir_node *in_range; /* the lanes where the user's index was */
+} place;
+
+/* ---- lower_expression.c ---- */
+ir_node *pl_lower_value(lowering *l, const expression *e);
+ir_node *pl_lower_condition(lowering *l, const expression *e);
+void pl_lower_discarded(lowering *l, const expression *e);
+ir_type pl_common_type(ir_type a, ir_type b);
+ir_node *pl_lower_arithmetic(lowering *l, const pl_token *sign, ir_node *a, ir_node *b);
+
+/* ---- lower_library.c ---- */
+int pl_library_arity(const pl_token *name); /* 0 if unknown */
+ir_node *pl_lower_library_call(lowering *l, const expression *call);
+
+/* ---- lower_place.c ---- */
+place pl_lower_place(lowering *l, const expression *e);
+ir_node *pl_place_read(lowering *l, const place *p);
+ir_node *pl_lower_assignment(lowering *l, const expression *e, bool value_is_used);
+void pl_lower_fault(lowering *l, const pl_token *at, ir_node *lanes);
+void pl_open_rows(lowering *l);
+void pl_store_rows(lowering *l);
+
+/* ---- lower_statement.c ---- */
+void pl_lower_statement(lowering *l, const statement *s);
+ir_node *pl_lower_call(lowering *l, const expression *call);
+void pl_name_node(lowering *l, ir_node *node, const pl_token *name);
+
+/* ---- lower_loop.c ---- */
+void pl_lower_loop(lowering *l, const statement *s);
+
+static inline ir_node *pl_and(lowering *l, ir_node *a, ir_node *b)
+{
+    return pl_ir_binary(l->graph, IR_AND, a, b);
+}
+
+static inline ir_node *pl_or(lowering *l, ir_node *a, ir_node *b)
+{
+    return pl_ir_binary(l->graph, IR_OR, a, b);
+}
+
+static inline ir_node *pl_not(lowering *l, ir_node *a)
+{
+    return pl_ir_unary(l->graph, IR_NOT, a);
+}
+
+static inline ir_node *pl_no_lanes(lowering *l)
+{
+    return pl_ir_integer(l->graph, IR_BOOL, 0);
+}
+
+#endif

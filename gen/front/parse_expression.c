@@ -1,0 +1,251 @@
+/* Parses expressions and resolves the names in them. */
+#include "gen/front/lowering.h"
+#include "gen/front/parser.h"
+
+/* Later stages recurse over the tree. */
+enum { MAX_HEIGHT = 500 };
+
+static expression *make(parser *p, expression_kind kind, const pl_token *token)
+{
+    expression *e = PL_NEW(p->context, expression, 1);
+    e->kind = kind;
+    e->token = token;
+    return e;
+}
+
+static expression *with(parser *p, expression *e, expression *operand)
+{
+    expression **last = &e->operands;
+    for (int count = 0; *last; last = &(*last)->next)
+        if (++count > MAX_LOCAL_CELLS)
+            pl_unsupported(p->context, e->token->text, "a very long list");
+    *last = operand;
+    e->height = operand->height >= e->height ? operand->height + 1 : e->height;
+    if (e->height > MAX_HEIGHT)
+        pl_unsupported(p->context, e->token->text, "a very long expression");
+    return e;
+}
+
+/* subscript = "[" expression "]" */
+static expression *subscripted(parser *p, expression *e)
+{
+    if (!pl_parser_accept(p, "["))
+        pl_unsupported(p->context, e->token->text, "`%.*s` used as a pointer", e->token->length,
+                       e->token->text);
+    with(p, e, pl_parse_expression(p));
+    pl_parser_expect(p, "]");
+    return e;
+}
+
+/* arguments = "(" [assignment {"," assignment}] ")" */
+static expression *called(parser *p, expression *e, int arity)
+{
+    pl_parser_expect(p, "(");
+    for (int k = 0; k < arity; k++) {
+        if (k)
+            pl_parser_expect(p, ",");
+        with(p, e, pl_parse_assignment(p));
+    }
+    pl_parser_expect(p, ")");
+    return e;
+}
+
+/* symbol = constant | scalar | array subscript | dat "." ("i" | "j") subscript */
+static expression *parse_symbol(parser *p, const pl_token *name, int index)
+{
+    const pl_symbol *symbol = &p->context->kernel->symbols[index];
+    expression *e = make(p, EXPRESSION_SYMBOL, name);
+    e->symbol = index;
+    if (symbol->kind != SYMBOL_DAT && symbol->kind != SYMBOL_ARRAY)
+        return e;
+    if (!p->in_statements)
+        pl_mistake(p->context, name->text,
+                   "`%s` is not visible ahead of the statements; pass its value as an argument",
+                   symbol->name);
+    if (symbol->kind == SYMBOL_DAT) {
+        if (pl_token_is(p->token, "[") ||
+            (pl_token_is(p->token, ".") && !pl_token_is(p->token + 1, "i j")))
+            pl_mistake(p->context, name->text, "`%s` is a dat: write %s.i[k] or %s.j[k]",
+                       symbol->name, symbol->name, symbol->name);
+        pl_parser_expect(p, ".");
+        e->at_j = pl_token_is(p->token++, "j");
+    }
+    return subscripted(p, e);
+}
+
+/* pair = "pair" "." ("r" | "r2" | "dr" subscript) */
+static expression *parse_pair(parser *p, const pl_token *name)
+{
+    if (!p->context->kernel->is_pair || !p->in_statements)
+        pl_mistake(p->context, name->text, "`pair` exists only in the statements of a pair loop");
+    pl_parser_expect(p, ".");
+    expression *e = make(p, EXPRESSION_PAIR, p->token);
+    if (pl_parser_accept(p, "dr"))
+        return subscripted(p, e);
+    if (!pl_parser_accept(p, "r r2"))
+        pl_mistake(p->context, p->token->text, "`pair` has only dr[k], r2 and r");
+    return e;
+}
+
+/* primary = "(" expression ")" | literal | variable {subscript} | symbol | pair | name arguments */
+static expression *parse_primary(parser *p)
+{
+    if (pl_parser_accept(p, "(")) {
+        expression *inner = pl_parse_expression(p);
+        pl_parser_expect(p, ")");
+        return inner;
+    }
+    const pl_token *name = p->token++;
+    expression *e = make(p, EXPRESSION_VARIABLE, name);
+    for (e->variable = p->scope; e->variable; e->variable = e->variable->earlier)
+        if (pl_tokens_equal(e->variable->name, name)) {
+            for (int k = 0; k < e->variable->rank; k++)
+                subscripted(p, e);
+            return e;
+        }
+    const int symbol = pl_token_symbol(p->context->kernel, name);
+    if (symbol >= 0)
+        return parse_symbol(p, name, symbol);
+    if (pl_token_is(name, "pair"))
+        return parse_pair(p, name);
+    e->kind = EXPRESSION_CALL;
+    for (e->function = p->functions; e->function; e->function = e->function->earlier)
+        if (pl_tokens_equal(e->function->name, name)) {
+            if (e->function == p->current)
+                pl_unsupported(p->context, name->text, "recursion");
+            return called(p, e, e->function->parameter_count);
+        }
+    e->kind = EXPRESSION_LIBRARY;
+    if (pl_library_arity(name))
+        return called(p, e, pl_library_arity(name));
+    e->kind = EXPRESSION_NUMBER;
+    if (pl_read_literal(name, &e->type, &e->constant))
+        return e;
+    p->token = name;
+    pl_parser_give_up(p);
+}
+
+static expression *assignment(parser *p, const pl_token *sign, expression *target,
+                              expression *value)
+{
+    const pl_symbol *symbol =
+        target->kind == EXPRESSION_SYMBOL ? &p->context->kernel->symbols[target->symbol] : NULL;
+    if (symbol && !target->operands)
+        pl_mistake(p->context, target->token->text, "cannot write to `%s`, which is a %s",
+                   symbol->name, symbol->kind == SYMBOL_SCALAR ? "scalar" : "constant");
+    if (!symbol && (target->kind != EXPRESSION_VARIABLE || target->variable->is_const))
+        pl_mistake(p->context, sign->text, "the left side of `%.*s` is not something to write to",
+                   sign->length, sign->text);
+    return with(p, with(p, make(p, EXPRESSION_ASSIGNMENT, sign), target), value);
+}
+
+static expression *step(parser *p, const pl_token *sign, expression *target)
+{
+    expression *one = make(p, EXPRESSION_NUMBER, sign);
+    one->type = IR_I32;
+    one->constant.integer = 1;
+    return assignment(p, sign, target, one);
+}
+
+/* unary = ("+" | "-" | "!" | "~" | "++" | "--" | "(" type ")") unary | primary ["++" | "--"] */
+static expression *parse_unary(parser *p)
+{
+    pl_parser_descend(p);
+    const pl_token *first = p->token;
+    expression *e;
+    if (pl_parser_accept(p, "+ - ! ~")) {
+        e = with(p, make(p, EXPRESSION_UNARY, first), parse_unary(p));
+    } else if (pl_parser_accept(p, "++ --")) {
+        e = step(p, first, parse_unary(p));
+    } else if (pl_starts_type(first + 1) && pl_parser_accept(p, "(")) {
+        const declared_type type = pl_parse_type(p);
+        pl_parser_expect(p, ")");
+        e = with(p, make(p, type.is_void ? EXPRESSION_DISCARD : EXPRESSION_CAST, first),
+                 parse_unary(p));
+        e->type = type.type;
+    } else {
+        e = parse_primary(p);
+        if (pl_parser_accept(p, "++ --")) {
+            e = step(p, p->token - 1, e);
+            e->is_postfix = true;
+        }
+    }
+    p->depth--;
+    return e;
+}
+
+/* From 1 for the loosest binary operator; 0 for any other token. */
+static int precedence(const pl_token *token)
+{
+    static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
+                                         "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
+    for (int k = 0; k < (int)(sizeof levels / sizeof *levels); k++)
+        if (pl_token_is(token, levels[k]))
+            return k + 1;
+    return 0;
+}
+
+/* binary = unary {operator unary} */
+static expression *parse_binary(parser *p, int loosest)
+{
+    expression *e = parse_unary(p);
+    for (int level; (level = precedence(p->token)) >= loosest;) {
+        e = with(p, make(p, EXPRESSION_BINARY, p->token++), e);
+        with(p, e, parse_binary(p, level + 1));
+    }
+    return e;
+}
+
+/* conditional = binary ["?" expression ":" conditional] */
+static expression *parse_conditional(parser *p)
+{
+    pl_parser_descend(p);
+    expression *e = parse_binary(p, 1);
+    if (pl_parser_accept(p, "?")) {
+        e = with(p, make(p, EXPRESSION_CONDITIONAL, p->token - 1), e);
+        with(p, e, pl_parse_expression(p));
+        pl_parser_expect(p, ":");
+        with(p, e, parse_conditional(p));
+    }
+    p->depth--;
+    return e;
+}
+
+/* assignment = conditional [assignment-operator assignment] */
+expression *pl_parse_assignment(parser *p)
+{
+    pl_parser_descend(p);
+    expression *e = parse_conditional(p);
+    if (pl_token_is_assignment(p->token)) {
+        const pl_token *sign = p->token++;
+        e = assignment(p, sign, e, pl_parse_assignment(p));
+    }
+    p->depth--;
+    return e;
+}
+
+/* expression = assignment {"," assignment} */
+expression *pl_parse_expression(parser *p)
+{
+    expression *e = pl_parse_assignment(p);
+    while (pl_parser_accept(p, ",")) {
+        e = with(p, make(p, EXPRESSION_BINARY, p->token - 1), e);
+        with(p, e, pl_parse_assignment(p));
+    }
+    return e;
+}
+
+/* initialiser = assignment | "{" [initialiser {"," initialiser} [","]] "}" */
+expression *pl_parse_initialiser(parser *p)
+{
+    if (!pl_parser_accept(p, "{"))
+        return pl_parse_assignment(p);
+    expression *list = make(p, EXPRESSION_LIST, p->token - 1);
+    while (!pl_token_is(p->token, "}")) {
+        with(p, list, pl_parse_initialiser(p));
+        if (!pl_parser_accept(p, ","))
+            break;
+    }
+    pl_parser_expect(p, "}");
+    return list;
+}

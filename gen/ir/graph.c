@@ -1,0 +1,169 @@
+/* Makes and numbers the IR's nodes, loops and effects. */
+#include "gen/ir/ir.h"
+
+#include <math.h>
+
+ir_graph *pl_ir_graph(pl_context *context, bool exact, double cutoff2)
+{
+    ir_graph *graph = PL_NEW(context, ir_graph, 1);
+    graph->context = context;
+    graph->exact = exact;
+    graph->cutoff2 = cutoff2;
+    graph->last_effect = &graph->effects;
+    return graph;
+}
+
+static ir_level own_level(ir_op op)
+{
+    switch (op) {
+    case IR_SCALAR:
+    case IR_ELEMENT: return LEVEL_UNIFORM;
+    case IR_FIELD_I: return LEVEL_I;
+    case IR_FIELD_J:
+    case IR_DR:
+    case IR_R2:
+    case IR_ACTIVE:
+    case IR_PHI: return LEVEL_LANE;
+    default: return LEVEL_CONSTANT;
+    }
+}
+
+static ir_node *create(ir_graph *graph, const ir_node *pattern)
+{
+    ir_node *node = PL_NEW(graph->context, ir_node, 1);
+    *node = *pattern;
+    node->id = graph->node_count++;
+    node->level = own_level(node->op);
+    node->loop = NULL;
+    node->name = NULL;
+    for (int k = 0; k < 3 && node->arguments[k]; k++) {
+        const ir_node *argument = node->arguments[k];
+        ir_loop *loop = node->op == IR_EXIT ? argument->loop->parent : argument->loop;
+        if (argument->level > node->level)
+            node->level = argument->level;
+        if (loop && (!node->loop || loop->depth > node->loop->depth))
+            node->loop = loop;
+    }
+    return node;
+}
+
+static bool same(const ir_node *a, const ir_node *b)
+{
+    return a->op == b->op && a->type == b->type && a->symbol == b->symbol && a->index == b->index &&
+           a->constant.integer == b->constant.integer && a->arguments[0] == b->arguments[0] &&
+           a->arguments[1] == b->arguments[1] && a->arguments[2] == b->arguments[2];
+}
+
+ir_node *pl_ir_intern(ir_graph *graph, ir_node pattern)
+{
+    const uint64_t mix = 0x9e3779b97f4a7c15;
+    uint64_t hash = (uint64_t)pattern.constant.integer * mix + pattern.op;
+    hash = (hash * mix + (uint64_t)pattern.symbol) * mix + (uint64_t)pattern.index;
+    for (int k = 0; k < 3 && pattern.arguments[k]; k++)
+        hash = hash * mix + (uint64_t)pattern.arguments[k]->id;
+    ir_node **bucket = &graph->buckets[((hash * mix) >> 54) % IR_BUCKETS];
+    for (ir_node *node = *bucket; node; node = node->next_in_bucket)
+        if (same(node, &pattern))
+            return node;
+    pattern.next_in_bucket = *bucket;
+    return *bucket = create(graph, &pattern);
+}
+
+ir_node *pl_ir_real(ir_graph *graph, ir_type type, double value)
+{
+    const ir_constant constant = {.real = type == IR_F32 ? (double)(float)value : value};
+    return pl_ir_intern(graph, (ir_node){.op = IR_CONSTANT, .type = type, .constant = constant});
+}
+
+ir_node *pl_ir_integer(ir_graph *graph, ir_type type, int64_t value)
+{
+    if (pl_ir_is_real(type))
+        return pl_ir_real(graph, type, (double)value);
+    const ir_constant constant = {.integer = type == IR_BOOL  ? value & 1
+                                             : type == IR_I32 ? (int32_t)value
+                                             : type == IR_U32 ? (uint32_t)value
+                                                              : value};
+    return pl_ir_intern(graph, (ir_node){.op = IR_CONSTANT, .type = type, .constant = constant});
+}
+
+ir_node *pl_ir_input(ir_graph *graph, ir_op op, ir_type type, int symbol, int index)
+{
+    return pl_ir_intern(graph, (ir_node){.op = op, .type = type, .symbol = symbol, .index = index});
+}
+
+bool pl_ir_is(const ir_node *node, double value)
+{
+    return node->op == IR_CONSTANT &&
+           (pl_ir_is_real(node->type) ? node->constant.real : (double)node->constant.integer) ==
+               value;
+}
+
+ir_loop *pl_ir_loop(ir_graph *graph, ir_loop *parent)
+{
+    ir_loop *loop = PL_NEW(graph->context, ir_loop, 1);
+    loop->parent = parent;
+    loop->id = graph->loop_count++;
+    loop->depth = parent ? parent->depth + 1 : 1;
+    return loop;
+}
+
+ir_node *pl_ir_phi(ir_graph *graph, ir_loop *loop, ir_node *on_entry)
+{
+    ir_node *phi =
+        create(graph, &(ir_node){.op = IR_PHI, .type = on_entry->type, .arguments = {on_entry}});
+    phi->loop = loop;
+    return phi;
+}
+
+ir_node *pl_ir_identity(ir_graph *graph, ir_effect_kind kind, ir_type type)
+{
+    if (kind == EFFECT_SUM)
+        return pl_ir_integer(graph, type, 0);
+    if (pl_ir_is_real(type))
+        return pl_ir_real(graph, type, kind == EFFECT_MIN ? HUGE_VAL : -HUGE_VAL);
+    const int64_t greatest = type == IR_I32 ? INT32_MAX : INT64_MAX;
+    return pl_ir_integer(graph, type, kind == EFFECT_MIN ? greatest : -greatest - 1);
+}
+
+void pl_ir_add_effect(ir_graph *graph, ir_effect effect)
+{
+    if (pl_ir_is(effect.mask, 0) || (effect.kind == EFFECT_SUM && pl_ir_is(effect.value, 0)))
+        return;
+    if (effect.kind != EFFECT_STORE &&
+        effect.value == pl_ir_identity(graph, effect.kind, effect.value->type))
+        return;
+    ir_effect *added = *graph->last_effect = PL_NEW(graph->context, ir_effect, 1);
+    *added = effect;
+    added->next = NULL;
+    graph->last_effect = &added->next;
+}
+
+static void use(ir_live *live, ir_node *node)
+{
+    if (node && !live->uses[node->id]++)
+        live->nodes[live->count++] = node;
+}
+
+ir_live pl_ir_live(const ir_graph *graph)
+{
+    ir_live live = {.nodes = PL_NEW(graph->context, ir_node *, graph->node_count),
+                    .uses = PL_NEW(graph->context, int, graph->node_count)};
+    for (const ir_effect *effect = graph->effects; effect; effect = effect->next) {
+        use(&live, effect->index);
+        use(&live, effect->value);
+        use(&live, effect->mask);
+    }
+    ir_node **by_id = PL_NEW(graph->context, ir_node *, graph->node_count);
+    for (int n = 0; n < live.count; n++) {
+        ir_node *node = by_id[live.nodes[n]->id] = live.nodes[n];
+        for (int k = 0; k < 3; k++)
+            use(&live, node->arguments[k]);
+        for (const ir_loop *loop = node->op == IR_PHI ? node->loop : NULL; loop;
+             loop = loop->parent)
+            use(&live, loop->mask);
+    }
+    for (int id = 0, n = 0; id < graph->node_count; id++)
+        if (by_id[id])
+            live.nodes[n++] = by_id[id];
+    return live;
+}

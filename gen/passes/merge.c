@@ -1,0 +1,36 @@
+/* Joins the effects on one element into one. */
+#include "gen/passes/passes.h"
+
+static bool same_place(const ir_effect *a, const ir_effect *b)
+{
+    return a->kind == b->kind && a->target == b->target && a->symbol == b->symbol &&
+           a->index == b->index && a->mask == b->mask;
+}
+
+static ir_node *join(ir_graph *g, ir_effect_kind kind, ir_node *a, ir_node *b)
+{
+    if (kind == EFFECT_SUM)
+        return pl_ir_binary(g, IR_ADD, a, b);
+    if (a == b)
+        return a;
+    if (pl_ir_is_real(a->type))
+        return pl_ir_call(g, kind == EFFECT_MIN ? "fmin" : "fmax", a, b);
+    ir_node *a_is_less = pl_ir_binary(g, IR_LESS, a, b);
+    return kind == EFFECT_MIN ? pl_ir_select(g, a_is_less, a, b) : pl_ir_select(g, a_is_less, b, a);
+}
+
+ir_graph *pl_merge_effects(const ir_graph *graph)
+{
+    rewriter r = pl_rewriter(graph, NULL, NULL, NULL);
+    for (const ir_effect *effect = graph->effects; effect; effect = effect->next) {
+        const ir_effect copy = pl_rewrite_effect(&r, effect);
+        ir_effect *earlier = r.target->effects;
+        while (earlier && !same_place(earlier, &copy))
+            earlier = earlier->next;
+        if (earlier)
+            earlier->value = join(r.target, copy.kind, earlier->value, copy.value);
+        else
+            pl_ir_add_effect(r.target, copy);
+    }
+    return pl_rewrite_finish(&r);
+}

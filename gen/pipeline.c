@@ -1,0 +1,62 @@
+/* The order of the passes, and the choices made along it. */
+#include "gen/pipeline.h"
+#include "gen/passes/passes.h"
+#include "gen/print/runtime.h"
+
+#include <math.h>
+
+/* Past these, compiling the vector code would take more than a few seconds. */
+enum { MAX_LIVE_NODES = 4000, MAX_EFFECTS = 4000 };
+
+/* A second round takes apart what the first one left with a single use. */
+static ir_graph *tidy(const ir_graph *graph)
+{
+    return pl_reassociate(pl_reassociate(pl_merge_effects(graph)));
+}
+
+static ir_graph *choose_list(ir_graph *full, const pl_request *request, pl_program *program)
+{
+    pl_context *context = full->context;
+    program->list_reason =
+        full->exact ? "the body can tell -0 from +0" : request->must_use_full_list;
+    if (program->list_reason)
+        return full;
+    ir_graph *half = pl_share_divisions(tidy(pl_add_mirror(full)));
+    full = pl_share_divisions(full);
+    const int together = pl_estimate_cost(half), apart = 2 * pl_estimate_cost(full);
+    program->half = together < apart;
+    program->list_reason = pl_format(
+        context, "both orders of a pair cost %d operations together and %d apart", together, apart);
+    return program->half ? half : full;
+}
+
+static void check_size(const ir_graph *graph)
+{
+    int effects = 0;
+    for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
+        effects++;
+    if (effects > MAX_EFFECTS || pl_ir_live(graph).count > MAX_LIVE_NODES)
+        pl_unsupported(graph->context, NULL, "a body too large to vectorise");
+}
+
+ir_graph *pl_optimise(ir_graph *graph, const pl_request *request, pl_program *program)
+{
+    check_size(graph);
+    if (!graph->context->kernel->is_pair)
+        return pl_apply_masks(pl_merge_effects(graph));
+
+    graph = pl_tighten_cutoff(graph);
+    if (graph->cutoff2 < pl_ir_squared_bound(program->cutoff))
+        program->cutoff = sqrt(graph->cutoff2);
+    graph = tidy(graph);
+    graph = choose_list(graph, request, program);
+    graph = pl_share_divisions(graph);
+    program->precision_reason =
+        request->must_use_double ? request->must_use_double : pl_needs_double(graph);
+    program->in_float = !program->precision_reason;
+    if (program->in_float)
+        graph = pl_narrow(graph);
+    graph = pl_apply_masks(graph);
+    program->cost = pl_estimate_cost(graph);
+    return graph;
+}

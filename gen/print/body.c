@@ -1,0 +1,247 @@
+/* Prints the IR as straight-line vector code. */
+#include "gen/print/body.h"
+#include "gen/ir/math.h"
+
+#include <inttypes.h>
+
+static const char *const joins[] = {"store", "sum", "min", "max"};
+
+const char *pl_symbol_name(const body_printer *p, int symbol)
+{
+    return p->context->kernel->symbols[symbol].name;
+}
+
+/* Only these names end in _ and digits, so a user's name can clash with nothing. */
+const char *pl_node_name(const body_printer *p, const ir_node *node)
+{
+    switch (node->op) {
+    case IR_DR: return pl_format(p->context, "dr%d", node->index);
+    case IR_R2: return "r2";
+    case IR_ACTIVE: return "active";
+    case IR_EXIT: return pl_node_name(p, node->arguments[0]);
+    case IR_SCALAR:
+        return pl_format(p->context, "%s_%d", pl_symbol_name(p, node->symbol), node->id);
+    case IR_FIELD_I:
+    case IR_FIELD_J:
+        return pl_format(p->context, "%s_%c%d_%d", pl_symbol_name(p, node->symbol),
+                         node->op == IR_FIELD_I ? 'i' : 'j', node->index, node->id);
+    default:
+        return pl_format(p->context, "%s_%d",
+                         node->op == IR_CONSTANT ? "c"
+                         : node->name            ? node->name
+                                                 : "t",
+                         node->id);
+    }
+}
+
+static const char *spell_constant(const body_printer *p, const ir_node *node)
+{
+    if (pl_ir_is_real(node->type))
+        return pl_spell_real(p->context, node->constant.real);
+    return pl_spell_integer(p->context, node->constant.integer * (node->type == IR_BOOL ? -1 : 1));
+}
+
+const char *pl_identity_spelling(const body_printer *p, const output *o)
+{
+    /* x + -0 is x for every x, so the compiler can drop the first addition. */
+    if (o->kind == EFFECT_SUM && pl_ir_is_real(o->type))
+        return "-0.0f";
+    return spell_constant(p, pl_ir_identity(p->graph, o->kind, o->type));
+}
+
+static output *find_output(body_printer *p, const ir_effect *effect)
+{
+    const ir_target target = effect->target == TARGET_J ? TARGET_I : effect->target;
+    const int64_t index = effect->index->constant.integer;
+    output **o = &p->outputs;
+    while (*o && ((*o)->target != target || (*o)->symbol != effect->symbol || (*o)->index != index))
+        o = &(*o)->next;
+    if (!*o) {
+        *o = PL_NEW(p->context, output, 1);
+        **o = (output){.name = target == TARGET_FAULT
+                                   ? "fault"
+                                   : pl_format(p->context, "%s_at%" PRId64,
+                                               pl_symbol_name(p, effect->symbol), index),
+                       .join = joins[effect->kind],
+                       .kind = effect->kind,
+                       .target = target,
+                       .type = effect->value->type,
+                       .symbol = effect->symbol,
+                       .index = index};
+    }
+    return *o;
+}
+
+body_printer pl_body_printer(ir_graph *graph, pl_text *text)
+{
+    body_printer p = {.context = graph->context,
+                      .text = text,
+                      .graph = graph,
+                      .live = pl_ir_live(graph),
+                      .printed = PL_NEW(graph->context, bool, graph->node_count),
+                      .loop_printed = PL_NEW(graph->context, bool, graph->loop_count)};
+    for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
+        if (effect->kind != EFFECT_STORE && effect->index->op == IR_CONSTANT)
+            find_output(&p, effect);
+    return p;
+}
+
+static const char *spell_operation(const body_printer *p, const ir_node *node, const char *a,
+                                   const char *b, const char *c)
+{
+    static const char *const signs[] = {
+        [IR_NEGATE] = "-", [IR_NOT] = "~",         [IR_AND] = "&",         [IR_OR] = "|",
+        [IR_XOR] = "^",    [IR_ADD] = "+",         [IR_SUBTRACT] = "-",    [IR_MULTIPLY] = "*",
+        [IR_DIVIDE] = "/", [IR_REMAINDER] = "%",   [IR_SHIFT_LEFT] = "<<", [IR_SHIFT_RIGHT] = ">>",
+        [IR_LESS] = "<",   [IR_LESS_EQUAL] = "<=", [IR_EQUAL] = "=="};
+    pl_context *context = p->context;
+    const char *type = pl_type_spelling(node->type);
+    switch (node->op) {
+    case IR_CONSTANT: return pl_format(context, "pl_splat(v%s, %s)", type, spell_constant(p, node));
+    case IR_UNDEFINED: return pl_format(context, "pl_splat(v%s, 0)", type);
+    case IR_SCALAR:
+        return pl_format(context, "pl_splat(v%s, *(const f64 *)frame->data[%d])", type,
+                         node->symbol);
+    case IR_ELEMENT:
+        return pl_format(context, "pl_element(v%s, %s_data, %s)", type,
+                         pl_symbol_name(p, node->symbol), a);
+    case IR_CONVERT:
+        if (node->arguments[0]->type == IR_BOOL)
+            return pl_format(context, "pl_select(%s, pl_splat(v%s, 1), pl_splat(v%s, 0))", a, type,
+                             type);
+        return pl_format(context, "pl_convert(v%s, %s)", type, a);
+    case IR_NEGATE:
+    case IR_NOT: return pl_format(context, "%s%s", signs[node->op], a);
+    case IR_LESS:
+    case IR_LESS_EQUAL:
+    case IR_EQUAL: return pl_format(context, "pl_mask(%s %s %s)", a, signs[node->op], b);
+    case IR_SELECT: return pl_format(context, "pl_select(%s, %s, %s)", a, b, c);
+    case IR_CALL:
+        return pl_format(context, "pl_%s%s(%s%s%s)", pl_math_functions[node->index].name,
+                         node->type == IR_F32 ? "f" : "", a, *b ? ", " : "", b);
+    default: return pl_format(context, "%s %s %s", a, signs[node->op], b);
+    }
+}
+
+void pl_print_input(body_printer *p, const ir_node *node, const char *value)
+{
+    pl_text_line(p->text, "const v%s %s = %s;", pl_type_spelling(node->type), pl_node_name(p, node),
+                 value);
+    p->printed[node->id] = true;
+}
+
+static void print_loop(body_printer *p, const ir_loop *loop);
+
+/* Defines the node if need be, and gives its name. */
+static const char *need(body_printer *p, const ir_node *node)
+{
+    if (!node)
+        return "";
+    const bool has_fixed_name = node->op == IR_DR || node->op == IR_R2 || node->op == IR_ACTIVE;
+    if (node->op == IR_EXIT) {
+        print_loop(p, node->arguments[0]->loop);
+    } else if (!p->printed[node->id] && !has_fixed_name) {
+        const char *a = need(p, node->arguments[0]);
+        const char *b = need(p, node->arguments[1]);
+        const char *c = need(p, node->arguments[2]);
+        pl_print_input(p, node, spell_operation(p, node, a, b, c));
+    }
+    return pl_node_name(p, node);
+}
+
+static void print_effect(body_printer *p, const ir_effect *effect)
+{
+    const char *value = need(p, effect->value), *join = joins[effect->kind];
+    if (effect->kind == EFFECT_STORE) {
+        const pl_symbol *dat = &p->context->kernel->symbols[effect->symbol];
+        pl_text_line(p->text,
+                     "pl_store_column(%s_data + %" PRId64 " * i + %" PRId64 ", %" PRId64 ", %s);",
+                     dat->name, dat->length, effect->index->constant.integer, dat->length, value);
+    } else if (effect->index->op != IR_CONSTANT) {
+        const char *index = need(p, effect->index);
+        pl_text_line(p->text, "PL_EACH_LANE pl_%s_into(%s_data[%s[lane]], %s[lane]);", join,
+                     pl_symbol_name(p, effect->symbol), index, value);
+    } else {
+        const char *name = find_output(p, effect)->name;
+        const char *side = effect->target == TARGET_I ? "i" : effect->target == TARGET_J ? "j" : "";
+        pl_text_line(p->text, "%s%s = pl_%s(%s%s, %s);", name, side, join, name, side, value);
+    }
+}
+
+static bool is_within(const ir_loop *inner, const ir_loop *loop)
+{
+    while (inner && inner != loop)
+        inner = inner->parent;
+    return inner != NULL;
+}
+
+/* The effects of one trip of `loop`, or with NULL those outside all loops. */
+static void print_effects_of(body_printer *p, const ir_loop *loop)
+{
+    for (const ir_effect *effect = p->graph->effects; effect; effect = effect->next) {
+        const ir_loop *home = effect->mask->loop;
+        if (home == loop) {
+            print_effect(p, effect);
+            continue;
+        }
+        while (home && home->parent != loop)
+            home = home->parent;
+        if (home)
+            print_loop(p, home);
+    }
+}
+
+static void need_from_outside(body_printer *p, const ir_loop *loop, const ir_node *node)
+{
+    if (node && !is_within(node->loop, loop))
+        need(p, node);
+}
+
+static void print_loop(body_printer *p, const ir_loop *loop)
+{
+    if (p->loop_printed[loop->id])
+        return;
+    p->loop_printed[loop->id] = true;
+    const ir_node **phis = PL_NEW(p->context, const ir_node *, p->live.count);
+    int phi_count = 0;
+    for (int n = 0; n < p->live.count; n++) {
+        const ir_node *node = p->live.nodes[n];
+        for (int k = 0; k < 3 && is_within(node->loop, loop); k++)
+            need_from_outside(p, loop, node->arguments[k]);
+        if (node->op == IR_PHI && node->loop == loop)
+            phis[phi_count++] = node;
+    }
+    for (const ir_effect *effect = p->graph->effects; effect; effect = effect->next)
+        if (is_within(effect->mask->loop, loop)) {
+            need_from_outside(p, loop, effect->value);
+            need_from_outside(p, loop, effect->index);
+        }
+    for (int k = 0; k < phi_count; k++) {
+        pl_text_line(p->text, "v%s %s = %s;", pl_type_spelling(phis[k]->type),
+                     pl_node_name(p, phis[k]), pl_node_name(p, phis[k]->arguments[0]));
+        p->printed[phis[k]->id] = true;
+    }
+    pl_text_line(p->text, "while (pl_any(%s)) {", pl_node_name(p, loop->mask));
+    print_effects_of(p, loop);
+    /* In two steps, since one phi's next value may be another's present one. */
+    for (int k = 0; k < phi_count; k++) {
+        const char *next = need(p, phis[k]->arguments[1]);
+        pl_text_line(p->text, "const v%s %s_next = %s;", pl_type_spelling(phis[k]->type),
+                     pl_node_name(p, phis[k]), next);
+    }
+    for (int k = 0; k < phi_count; k++)
+        pl_text_line(p->text, "%s = %s_next;", pl_node_name(p, phis[k]), pl_node_name(p, phis[k]));
+    pl_text_line(p->text, "}");
+}
+
+void pl_print_level(body_printer *p, ir_level level)
+{
+    for (int n = 0; n < p->live.count; n++)
+        if (p->live.nodes[n]->level <= level)
+            need(p, p->live.nodes[n]);
+}
+
+void pl_print_effects(body_printer *p)
+{
+    print_effects_of(p, NULL);
+}

@@ -1,0 +1,55 @@
+/* Prints the IR as straight-line vector code. The loop around it, and the inputs, are the shape's.
+ */
+#ifndef PL_GEN_PRINT_BODY_H
+#define PL_GEN_PRINT_BODY_H
+
+#include "gen/print/runtime.h"
+
+/* One element that effects with a constant index reduce into. Its accumulator is `name`; that of
+ * a dat is `name` with "i" or "j" after it. */
+typedef struct output {
+    const char *name, *join; /* the join is "sum", "min" or "max" */
+    ir_effect_kind kind;
+    ir_target target; /* TARGET_I for both sides of a dat */
+    ir_type type;
+    int symbol;
+    int64_t index;
+    struct output *next;
+} output;
+
+typedef struct {
+    pl_context *context;
+    pl_text *text;
+    ir_graph *graph;
+    ir_live live;
+    output *outputs;
+    bool *printed, *loop_printed;
+} body_printer;
+
+body_printer pl_body_printer(ir_graph *graph, pl_text *text);
+
+const char *pl_node_name(const body_printer *p, const ir_node *node);
+const char *pl_symbol_name(const body_printer *p, int symbol);
+const char *pl_identity_spelling(const body_printer *p, const output *o);
+
+/* The settings and runtime text that all vector code starts with. */
+void pl_print_preamble(body_printer *p, int lanes, bool in_float);
+
+/* Declares `NAME_data` for each dat and array. */
+void pl_print_pointers(body_printer *p);
+
+/* Defines an input node as `value`. */
+void pl_print_input(body_printer *p, const ir_node *node, const char *value);
+
+/* Defines the nodes up to that level that are not defined yet. */
+void pl_print_level(body_printer *p, ir_level level);
+
+/* Everything else, and the effects. */
+void pl_print_effects(body_printer *p);
+
+/* Declares accumulators for arrays and faults, with `suffix` on their names and, if `wide`, in
+ * double where they would be float. The other joins them into the frame. */
+void pl_print_global_accumulators(body_printer *p, const char *suffix, bool wide);
+void pl_print_global_results(body_printer *p, const char *suffix);
+
+#endif

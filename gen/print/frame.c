@@ -1,0 +1,78 @@
+/* Prints what surrounds any vector body: the runtime text, data pointers and global results. */
+#include "gen/ir/math.h"
+#include "gen/print/body.h"
+
+#include <inttypes.h>
+
+/* The vector forms that the C library under us has. Elsewhere each lane makes a scalar call. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define NEWEST_FORM (__GLIBC_PREREQ(2, 35) ? FORM_LIBMVEC_2_35 : FORM_LIBMVEC)
+#else
+#define NEWEST_FORM FORM_LANEWISE
+#endif
+
+static void print_math_function(body_printer *p, const ir_node *call, int lanes)
+{
+    const math_function *f = &pl_math_functions[call->index];
+    const char *arity = f->unary ? "UNARY" : "BINARY", *type = pl_type_spelling(call->type);
+    const char *suffix = call->type == IR_F32 ? "f" : "";
+    const bool has_vector_form =
+        f->form >= FORM_LIBMVEC && f->form <= NEWEST_FORM && lanes * pl_ir_bits(call->type) == 256;
+    if (has_vector_form)
+        pl_text_printf(p->text, "#ifdef __AVX2__\nPL_LIBMVEC_%s(%s, %s%s, %d)\n#else\n", arity,
+                       type, f->name, suffix, lanes);
+    pl_text_printf(p->text, "PL_LANEWISE_%s(%s, %s%s)\n%s", arity, type, f->name, suffix,
+                   has_vector_form ? "#endif\n" : "");
+}
+
+void pl_print_preamble(body_printer *p, int lanes, bool in_float)
+{
+    pl_text_printf(p->text, "#define PL_LANES %d\n#define PL_FLOAT %d\n\n%s\n%s\n%s\n", lanes,
+                   in_float, pl_runtime_abi, pl_runtime_vector, pl_runtime_math);
+    for (int n = 0; n < p->live.count; n++) {
+        const ir_node *call = p->live.nodes[n];
+        bool is_new = call->op == IR_CALL && pl_math_functions[call->index].form != FORM_INLINE;
+        for (int m = 0; m < n && is_new; m++) {
+            const ir_node *other = p->live.nodes[m];
+            is_new =
+                other->op != IR_CALL || other->index != call->index || other->type != call->type;
+        }
+        if (is_new)
+            print_math_function(p, call, lanes);
+    }
+}
+
+void pl_print_pointers(body_printer *p)
+{
+    const pl_kernel *kernel = p->context->kernel;
+    for (int s = 0; s < kernel->symbol_count; s++) {
+        const pl_symbol *symbol = &kernel->symbols[s];
+        if (symbol->kind != SYMBOL_DAT && symbol->kind != SYMBOL_ARRAY)
+            continue;
+        const bool is_read = symbol->access == PL_READ;
+        const bool is_widened = symbol->kind == SYMBOL_ARRAY && !is_read && symbol->type == PL_F32;
+        pl_text_line(
+            p->text, "%s%s *const restrict %s_data = frame->data[%d];", is_read ? "const " : "",
+            pl_type_spelling(is_widened ? IR_F64 : pl_ir_type_of(symbol->type)), symbol->name, s);
+    }
+}
+
+void pl_print_global_accumulators(body_printer *p, const char *suffix, bool wide)
+{
+    for (const output *o = p->outputs; o; o = o->next) {
+        const char *type = pl_type_spelling(wide && o->type == IR_F32 ? IR_F64 : o->type);
+        if (o->target != TARGET_I)
+            pl_text_line(p->text, "v%s %s%s = pl_splat(v%s, %s);", type, o->name, suffix, type,
+                         pl_identity_spelling(p, o));
+    }
+}
+
+void pl_print_global_results(body_printer *p, const char *suffix)
+{
+    for (const output *o = p->outputs; o; o = o->next)
+        if (o->target == TARGET_FAULT)
+            pl_text_line(p->text, "PL_EACH_LANE pl_max_into(frame->fault, fault%s[lane]);", suffix);
+        else if (o->target == TARGET_ARRAY)
+            pl_text_line(p->text, "PL_EACH_LANE pl_%s_into(%s_data[%" PRId64 "], %s%s[lane]);",
+                         o->join, pl_symbol_name(p, o->symbol), o->index, o->name, suffix);
+}

@@ -1,0 +1,21 @@
+/* The fixed text in gen/runtime, and the spelling of constants. */
+#ifndef PL_GEN_PRINT_RUNTIME_H
+#define PL_GEN_PRINT_RUNTIME_H
+
+#include "gen/ir/ir.h"
+#include "src/base/text.h"
+
+extern const char pl_runtime_abi[], pl_runtime_vector[], pl_runtime_math[], pl_runtime_cluster[],
+    pl_runtime_tiles[], pl_runtime_neighbours[], pl_runtime_pasted[];
+
+/* "f64" and so on: the scalar type. The runtime's vector types put `v` or `q` in front. */
+const char *pl_type_spelling(ir_type type);
+
+/* A string that lasts as long as the context. */
+const char *pl_format(pl_context *context, const char *format, ...) PL_PRINTF(2);
+
+/* An exact C expression, in brackets. */
+const char *pl_spell_real(pl_context *context, double value);
+const char *pl_spell_integer(pl_context *context, int64_t value);
+
+#endif

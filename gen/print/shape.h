@@ -1,0 +1,47 @@
+/* What differs between the two ways of filling a vector with pairs. */
+#ifndef PL_GEN_PRINT_SHAPE_H
+#define PL_GEN_PRINT_SHAPE_H
+
+#include "gen/print/body.h"
+
+/* A component of a dat that the body reads, and so a member of `gathered_t`. */
+typedef struct field {
+    const char *name;
+    const ir_node *node;
+    struct field *next;
+} field;
+
+typedef struct {
+    body_printer body;
+    const field *fields;
+    bool half;
+} pair_printer;
+
+typedef struct {
+    const char *runtime;
+    int records; /* of gathered_t and of sums_t, for each cluster */
+    /* The members of the two structures. */
+    void (*gathered_members)(pair_printer *p);
+    void (*sums_members)(pair_printer *p);
+    /* Stores the quads `position[3]`, and those named as the fields, as cluster `c`. */
+    void (*store_cluster)(pair_printer *p);
+    /* Statements that set `sums_t empty` to the identities. */
+    void (*clear_sums)(pair_printer *p);
+    /* The vector of a member (or with NULL, of position `axis`) for row `row` of cluster `c`. */
+    const char *(*load_i)(pair_printer *p, const char *type, const char *member, int axis);
+    /* Opens the loop over the row's entries, and defines `xj[3]` and `limit`. */
+    void (*iterate)(pair_printer *p);
+    const char *(*load_j)(pair_printer *p, const char *type, const char *member);
+    /* Joins the j accumulators into `sums`. */
+    void (*store_j)(pair_printer *p);
+    /* The quad of an output's sums for cluster `c`. */
+    const char *(*sums_of_cluster)(pair_printer *p, const output *o);
+} shape_printer;
+
+extern const shape_printer pl_tile_printer, pl_neighbour_printer;
+
+#define FOR_EACH_DAT_OUTPUT(o, p)                                                                  \
+    for (const output *o = (p)->body.outputs; o; o = o->next)                                      \
+        if (o->target == TARGET_I)
+
+#endif

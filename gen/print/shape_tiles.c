@@ -1,0 +1,70 @@
+/* The tile shape: an entry is a whole j cluster, loaded and updated without shuffles. */
+#include "gen/print/shape.h"
+
+static void gathered_members(pair_printer *p)
+{
+    pl_text_line(p->body.text, "qreal position[3];");
+    for (const field *f = p->fields; f; f = f->next)
+        pl_text_line(p->body.text, "q%s %s;", pl_type_spelling(f->node->type), f->name);
+}
+
+/* Whole vectors, so that the inner loop need not join the lanes of different i particles. */
+static void sums_members(pair_printer *p)
+{
+    FOR_EACH_DAT_OUTPUT (o, p)
+        pl_text_line(p->body.text, "v%s %s;", pl_type_spelling(o->type), o->name);
+}
+
+static void store_cluster(pair_printer *p)
+{
+    for (int axis = 0; axis < 3; axis++)
+        pl_text_line(p->body.text, "gathered[c].position[%d] = position[%d];", axis, axis);
+    for (const field *f = p->fields; f; f = f->next)
+        pl_text_line(p->body.text, "gathered[c].%s = %s;", f->name, f->name);
+}
+
+static void clear_sums(pair_printer *p)
+{
+    FOR_EACH_DAT_OUTPUT (o, p)
+        pl_text_line(p->body.text, "empty.%s = pl_splat(v%s, %s);", o->name,
+                     pl_type_spelling(o->type), pl_identity_spelling(&p->body, o));
+}
+
+static const char *load_i(pair_printer *p, const char *type, const char *member, int axis)
+{
+    member = member ? member : pl_format(p->body.context, "position[%d]", axis);
+    return pl_format(p->body.context, "pl_spread_i(v%s, gathered[c].%s, row)", type, member);
+}
+
+static void iterate(pair_printer *p)
+{
+    pl_text *text = p->body.text;
+    pl_text_line(text, "vreal limit = pl_own_limit(row_limit, row);");
+    pl_text_line(text, "for (; entry < last; entry++, limit = row_limit) {");
+    pl_text_line(text, "const i64 j = *entry;");
+    pl_text_line(text, "vreal xj[3];");
+    for (int axis = 0; axis < 3; axis++)
+        pl_text_line(text, "xj[%d] = pl_spread_position(gathered[j].position[%d]);", axis, axis);
+}
+
+static const char *load_j(pair_printer *p, const char *type, const char *member)
+{
+    (void)type;
+    return pl_format(p->body.context, "pl_spread_j(gathered[j].%s)", member);
+}
+
+static void store_j(pair_printer *p)
+{
+    FOR_EACH_DAT_OUTPUT (o, p)
+        pl_text_line(p->body.text, "sums[j].%s = pl_%s(sums[j].%s, %sj);", o->name, o->join,
+                     o->name, o->name);
+}
+
+static const char *sums_of_cluster(pair_printer *p, const output *o)
+{
+    return pl_format(p->body.context, "pl_join_quads(pl_%s, sums[c].%s)", o->join, o->name);
+}
+
+const shape_printer pl_tile_printer = {pl_runtime_tiles, 1,          gathered_members, sums_members,
+                                       store_cluster,    clear_sums, load_i,           iterate,
+                                       load_j,           store_j,    sums_of_cluster};

@@ -1,0 +1,55 @@
+/* The generator's front door: a kernel is analysed, printed in a shape, and loaded. */
+#ifndef PL_GEN_PROGRAM_H
+#define PL_GEN_PROGRAM_H
+
+#include "gen/kernel.h"
+#include "gen/runtime/abi.h"
+#include "src/base/text.h"
+
+/* What a list's entry stands for: a cluster, or a particle. */
+typedef enum { SHAPE_TILES, SHAPE_NEIGHBOURS } pl_shape;
+
+/* Each string is NULL, or the reason that the report is to give. */
+typedef struct {
+    const char *must_paste, *must_use_double, *must_use_full_list;
+} pl_request;
+
+/* How generated code treats a symbol. */
+typedef struct {
+    bool clears_itself; /* a PL_INC_ZERO dat needs no zeroing beforehand */
+    bool is_widened;    /* a thread's copy of a reduced PL_F32 array holds doubles */
+} pl_use;
+
+typedef struct {
+    /* From pl_program_create. A reason says why the flag beside it is as it is. */
+    bool vectorised, in_float, half;
+    const char *path_reason, *precision_reason, *list_reason;
+    int lanes;
+    int cost;      /* for one vector of pairs, in additions, roughly */
+    double cutoff; /* the kernel's, or less if the body ignores pairs beyond that */
+
+    /* From pl_program_print */
+    pl_text source;
+    pl_use *uses; /* by symbol */
+
+    /* From pl_program_load */
+    const pl_entry *entry;
+
+    struct pl_generation *generation;
+} pl_program;
+
+/* The kernel must outlive the program, and only its scalars' values may change meanwhile. */
+pl_status pl_program_create(const pl_kernel *kernel, const pl_request *request,
+                            pl_program **program);
+pl_status pl_program_print(pl_program *program, pl_shape shape);
+pl_status pl_program_load(pl_program *program);
+void pl_program_destroy(pl_program *program);
+
+/* The error for a frame's `fault`. */
+pl_status pl_kernel_fault(const pl_kernel *kernel, int fault);
+
+/* Refuses a body past the size limit, and a name that a body could not use as a symbol. */
+pl_status pl_check_body_size(const char *body);
+pl_status pl_check_symbol_name(const char *name);
+
+#endif

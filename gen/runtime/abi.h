@@ -1,0 +1,60 @@
+/* What the library and generated code know of each other. Both compile this same text. */
+#ifndef PL_ABI_H
+#define PL_ABI_H
+
+enum { PL_CLUSTER = 4 };
+
+/* The coordinate of a cluster's unused slots: beyond any particle, and finite when squared. */
+#define PL_FAR 1e150
+
+/* Four nearby particles, as xxxx yyyy zzzz. */
+typedef struct __attribute__((aligned(32))) {
+    double axis[3][PL_CLUSTER];
+} pl_cluster;
+
+/* A run of a block's clusters that come from one image of one block. */
+typedef struct {
+    int first, count;
+    int block, image[3];
+    double shift[3];
+} pl_segment;
+
+/* Some i particles' part of a list's entries. */
+typedef struct {
+    int begin, end;
+} pl_row;
+
+/* One thread's view of a run. */
+typedef struct {
+    void *const *data; /* by symbol: rows, values, a scalar, or this thread's copy of a reduction */
+    int fault;         /* 0, or 1 + the offset in the body of what went wrong */
+} pl_frame;
+
+/* A block of a pair loop: its own clusters and then its ghosts, numbered from 0. */
+typedef struct {
+    const pl_cluster *positions; /* by source */
+    const int *particles;        /* four by source; an unused slot repeats a used one */
+    const int *sources;          /* by cluster */
+    const pl_segment *segments;
+    int segment_count, cluster_count, own_count, particle_count;
+    double origin[3]; /* float positions are relative to this, a multiple of `quantum` */
+    double quantum;   /* a power of two whose multiples float holds exactly, throughout the block */
+    void *gathered, *sums; /* the thread's, with room for one cluster more than there are */
+    void *totals;          /* by cluster: its results, until they are scattered */
+} pl_block_view;
+
+/* What a generated object exports as `pl_entry_points`. Unneeded functions are null. */
+typedef struct {
+    unsigned gathered_bytes, sums_bytes, totals_bytes; /* for each cluster */
+    void (*particles)(pl_frame *frame, int first, int end);
+    void (*gather)(pl_frame *frame, const pl_block_view *block);
+    /* `rows` starts at those of cluster `first`. A tile row's first entry is its own cluster. */
+    void (*compute)(pl_frame *frame, const pl_block_view *block, int first, int count,
+                    const pl_row *rows, const int *entries);
+    void (*fold)(const pl_block_view *block);
+    /* Joins the totals of `count` ghosts into those of the clusters `sources[k] - first`. */
+    void (*merge)(void *totals, const void *ghosts, const int *sources, int first, int count);
+    void (*scatter)(pl_frame *frame, const pl_block_view *block);
+} pl_entry;
+
+#endif

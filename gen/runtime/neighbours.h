@@ -1,0 +1,65 @@
+/* The neighbour shape: a vector pairs one i particle with PL_LANES of its listed neighbours. Their
+ * values are stored in rows of four and transposed, which beats gather instructions. */
+
+enum { PL_ROWS = PL_CLUSTER }; /* for each i cluster */
+
+#define pl_keep_row(join, partials, row, x) ((partials)[row] = pl_join_quads(join, x))
+
+#define PL_MEMBER(lane, slots, j, member) (slots)[(j)[lane]].member
+#define pl_load_members(type, slots, j, member) ((type){pl_lanes(PL_MEMBER, slots, j, member)})
+#define pl_cluster_members(type, slots, member)                                                    \
+    ((type){(slots)[0].member, (slots)[1].member, (slots)[2].member, (slots)[3].member})
+
+/* Transposes each quad of lanes of four vectors, in place. */
+#if PL_LANES == 4
+#define PL_PICK(a, b, p, q, r, s) pl_shuffle(a, b, p, q, r, s)
+#else
+#define PL_UP(k) ((k) + ((k)&4))
+#define PL_PICK(a, b, p, q, r, s)                                                                  \
+    pl_shuffle(a, b, PL_UP(p), PL_UP(q), PL_UP(r), PL_UP(s), PL_UP(p) + 4, PL_UP(q) + 4,           \
+               PL_UP(r) + 4, PL_UP(s) + 4)
+#endif
+
+PL_INLINE void pl_transpose(vreal v[4])
+{
+    /* The order that suits in-lane shuffles differs between the two element sizes. */
+#if PL_FLOAT
+    const vreal a = PL_PICK(v[0], v[1], 0, 4, 1, 5), b = PL_PICK(v[2], v[3], 0, 4, 1, 5);
+    const vreal c = PL_PICK(v[0], v[1], 2, 6, 3, 7), d = PL_PICK(v[2], v[3], 2, 6, 3, 7);
+    v[0] = PL_PICK(a, b, 0, 1, 4, 5);
+    v[1] = PL_PICK(a, b, 2, 3, 6, 7);
+    v[2] = PL_PICK(c, d, 0, 1, 4, 5);
+    v[3] = PL_PICK(c, d, 2, 3, 6, 7);
+#else
+    const vreal a = PL_PICK(v[0], v[2], 0, 1, 4, 5), b = PL_PICK(v[1], v[3], 0, 1, 4, 5);
+    const vreal c = PL_PICK(v[0], v[2], 2, 3, 6, 7), d = PL_PICK(v[1], v[3], 2, 3, 6, 7);
+    v[0] = PL_PICK(a, b, 0, 4, 2, 6);
+    v[1] = PL_PICK(a, b, 1, 5, 3, 7);
+    v[2] = PL_PICK(c, d, 0, 4, 2, 6);
+    v[3] = PL_PICK(c, d, 1, 5, 3, 7);
+#endif
+}
+
+#define PL_EACH_OF_QUAD _Pragma("GCC unroll 4") for (int k = 0; k < 4; k++)
+
+#if PL_LANES == 4
+#define pl_load_rows(columns, slots, j, member)                                                    \
+    PL_EACH_OF_QUAD (columns)                                                                      \
+        [k] = (slots)[(j)[k]].member;                                                              \
+    pl_transpose(columns)
+#define pl_add_rows(slots, j, member, columns)                                                     \
+    pl_transpose(columns);                                                                         \
+    PL_EACH_OF_QUAD (slots)                                                                        \
+    [(j)[k]].member += (columns)[k]
+#else
+#define pl_load_rows(columns, slots, j, member)                                                    \
+    PL_EACH_OF_QUAD (columns)                                                                      \
+        [k] = pl_concatenate((slots)[(j)[k]].member, (slots)[(j)[k + 4]].member);                  \
+    pl_transpose(columns)
+#define pl_add_rows(slots, j, member, columns)                                                     \
+    pl_transpose(columns);                                                                         \
+    PL_EACH_OF_QUAD {                                                                              \
+        (slots)[(j)[k]].member += pl_low((columns)[k]);                                            \
+        (slots)[(j)[k + 4]].member += pl_high((columns)[k]);                                       \
+    }
+#endif

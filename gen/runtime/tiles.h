@@ -1,0 +1,30 @@
+/* The tile shape: a vector pairs one or two i particles with the four j particles of a cluster. */
+
+enum { PL_ROWS = 16 / PL_LANES }; /* for each i cluster */
+
+#if PL_LANES == 4
+#define pl_spread_i(type, quad, row) pl_splat(type, (quad)[row])
+#define pl_spread_j(quad) (quad)
+#define pl_keep_row(join, partials, row, x) ((partials)[row] = (x))
+#else
+#define pl_spread_i(type, quad, row)                                                               \
+    pl_shuffle(pl_splat(type, (quad)[2 * (row)]), pl_splat(type, (quad)[2 * (row) + 1]), 0, 1, 2,  \
+               3, 12, 13, 14, 15)
+#define pl_spread_j(quad) pl_concatenate(quad, quad)
+#define pl_keep_row(join, partials, row, x)                                                        \
+    ((partials)[2 * (row)] = pl_low(x), (partials)[2 * (row) + 1] = pl_high(x))
+#endif
+
+/* GCC does not find the broadcasting load by itself. */
+#if PL_LANES == 8 && defined(__AVX__) && !defined(__clang__)
+#define pl_spread_position(quad) __builtin_ia32_vbroadcastf128_ps256(&(quad))
+#else
+#define pl_spread_position(quad) pl_spread_j(quad)
+#endif
+
+/* The limit for a cluster's tile with itself, which leaves out i = j, and j < i on a half list. */
+PL_INLINE vreal pl_own_limit(vreal limit, int row)
+{
+    const vmask i = (pl_lane_numbers >> 2) + row * (PL_LANES / 4), j = pl_lane_numbers & 3;
+    return pl_select(PL_HALF ? j > i : j != i, limit, (vreal){0});
+}
