@@ -1,1 +1,2 @@
-library_sources += files('number.c', 'status.c', 'text.c')
+library_sources += files('arena.c', 'buffer.c', 'float_mode.c', 'number.c', 'options.c',
+  'parallel.c', 'status.c', 'text.c')

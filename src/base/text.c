@@ -30,9 +30,8 @@ void pl_text_append(pl_text *text, const char *bytes, size_t length)
     text->data[text->length] = '\0';
 }
 
-__attribute__((format(printf, 2, 0))) static void append_formatted(pl_text *text,
-                                                                   const char *format,
-                                                                   va_list arguments)
+__attribute__((format(printf, 2, 0))) static void
+append_formatted(pl_text *text, const char *format, va_list arguments)
 {
     char *piece;
     const int length = vasprintf(&piece, format, arguments);

@@ -113,6 +113,7 @@ PL_API pl_status pl_dat_get_all(pl_dat *dat, void *rows, size_t bytes);
 
 PL_API pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int64_t length,
                                  pl_array **array);
+PL_API pl_status pl_array_get_shape(const pl_array *array, pl_type *type, int64_t *length);
 PL_API pl_status pl_array_set(pl_array *array, const void *values, size_t bytes);
 PL_API pl_status pl_array_get(pl_array *array, void *values, size_t bytes);
 
@@ -122,7 +123,8 @@ PL_API pl_status pl_array_get(pl_array *array, void *values, size_t bytes);
 PL_API pl_status pl_particle_loop_create(pl_system *system, const char *name, const char *body,
                                          pl_loop **loop);
 
-/* The body runs once for each ordered pair (i, j) closer than `cutoff`, over all periodic images. */
+/* The body runs once for each ordered pair (i, j) closer than `cutoff`, over all periodic images.
+ */
 PL_API pl_status pl_pair_loop_create(pl_system *system, const char *name, const char *body,
                                      double cutoff, pl_loop **loop);
 

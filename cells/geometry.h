@@ -1,0 +1,64 @@
+/* A box as its lattice of periodic images, and Cartesian bounding boxes. */
+#ifndef PL_CELLS_GEOMETRY_H
+#define PL_CELLS_GEOMETRY_H
+
+#include "src/base/status.h"
+
+#include <math.h>
+
+/* Both rows are zero on an open axis. The box's origin changes no pair, so it is not here:
+ * positions are wrapped into the cell around zero, where wrapping loses no bits. */
+typedef struct {
+    double vectors[3][3];
+    double duals[3][3]; /* position . duals[k] is the position in units of vectors[k] */
+} pl_geometry;
+
+pl_status pl_geometry_from_box(const pl_box *box, pl_geometry *geometry);
+
+/* The translation to an image. Opposite images give exactly opposite shifts. */
+void pl_geometry_shift(const pl_geometry *geometry, const int image[3], double shift[3]);
+
+/* How far the change of box can have moved one image of a wrapped particle relative to another
+ * that was within `reach` of it. Infinite if an axis has opened or closed. */
+double pl_geometry_drift(const pl_geometry *before, const pl_geometry *after, double reach);
+
+static inline double pl_dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static inline double pl_length(const double a[3])
+{
+    return sqrt(pl_dot(a, a));
+}
+
+/* Unlike fmin and fmax these are single instructions. Neither argument may be NaN. */
+static inline double pl_lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double pl_greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+typedef struct {
+    double low[3], high[3];
+} pl_bounds;
+
+#define PL_NO_BOUNDS                                                                               \
+    ((pl_bounds){{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}})
+
+static inline void pl_bounds_include(pl_bounds *bounds, const double low[3], const double high[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        bounds->low[axis] = pl_lesser(bounds->low[axis], low[axis]);
+        bounds->high[axis] = pl_greater(bounds->high[axis], high[axis]);
+    }
+}
+
+/* Whether `b`, moved by `shift`, comes within `reach` of `a`. */
+bool pl_bounds_near(const pl_bounds *a, const pl_bounds *b, const double shift[3], double reach);
+
+#endif

@@ -1,0 +1,43 @@
+/* For each block, the clusters around it that its pairs can reach: its ghosts. A ghost is a cluster
+ * of another block, or a periodic image of any. */
+#ifndef PL_CELLS_HALO_H
+#define PL_CELLS_HALO_H
+
+#include "cells/layout.h"
+
+typedef struct {
+    PL_BUFFER_OF(int) sources;         /* by the block's cluster: the layout's cluster */
+    PL_BUFFER_OF(pl_segment) segments; /* the first holds the block's own clusters */
+    int cluster_count, segment_count;
+    int64_t first_total; /* how many clusters all earlier blocks have */
+    int first_incoming;
+} pl_block_halo;
+
+/* A segment of some block, as its source block sees it. */
+typedef struct {
+    int block, segment;
+} pl_incoming;
+
+/* Starts as {0} but for the settings. */
+typedef struct {
+    bool half;      /* of two blocks that meet, only one has ghosts of the other */
+    bool all_pairs; /* every block has ghosts of everything, near or not */
+
+    PL_BUFFER_OF(pl_block_halo) blocks; /* with one more, for its `first_` members */
+    int block_count;
+    int most_clusters; /* of any block */
+    PL_BUFFER_OF(pl_incoming) incoming;
+    PL_BUFFER_OF(pl_bounds) tree;
+} pl_halo;
+
+pl_status pl_halo_build(pl_halo *halo, const pl_layout *layout, int threads);
+
+/* Recomputes the segments' shifts. */
+void pl_halo_set_geometry(pl_halo *halo, const pl_geometry *geometry);
+
+/* All but the view's work buffers. */
+pl_block_view pl_halo_view(const pl_halo *halo, const pl_layout *layout, int block);
+
+void pl_halo_free(pl_halo *halo);
+
+#endif

@@ -1,0 +1,174 @@
+/* Hot loops over positions: wrapping, reference positions, displacements and ghost selection. */
+#include "cells/hot/lanes.h"
+
+/* Past these a position cannot be told from its neighbouring images, or from an unused slot. */
+static const double most_wraps = 1e15, furthest = 1e100;
+
+typedef struct {
+    double4 axis[3];
+} quad;
+
+static inline quad load_quad(const pl_cluster *cluster)
+{
+    const double4 *axes = (const double4 *)cluster->axis;
+    return (quad){{axes[0], axes[1], axes[2]}};
+}
+
+static inline void store_quad(pl_cluster *cluster, quad x)
+{
+    for (int axis = 0; axis < 3; axis++)
+        *(double4 *)cluster->axis[axis] = x.axis[axis];
+}
+
+static inline quad gather_quad(const pl_point *points, const int rows[PL_CLUSTER])
+{
+    const double *a = points[rows[0]].x, *b = points[rows[1]].x;
+    const double *c = points[rows[2]].x, *d = points[rows[3]].x;
+    const double4 even = {a[0], a[1], c[0], c[1]}, odd = {b[0], b[1], d[0], d[1]};
+    return (quad){{__builtin_shufflevector(even, odd, 0, 4, 2, 6),
+                   __builtin_shufflevector(even, odd, 1, 5, 3, 7),
+                   {a[2], b[2], c[2], d[2]}}};
+}
+
+static inline double4 dot_quad(quad x, const double v[3])
+{
+    return x.axis[0] * v[0] + x.axis[1] * v[1] + x.axis[2] * v[2];
+}
+
+static inline double4 square_quad(quad x)
+{
+    return x.axis[0] * x.axis[0] + x.axis[1] * x.axis[1] + x.axis[2] * x.axis[2];
+}
+
+static inline quad count_wraps(const pl_geometry *geometry, quad x)
+{
+    quad wraps;
+    for (int k = 0; k < 3; k++)
+        wraps.axis[k] = nearest_double4(dot_quad(x, geometry->duals[k]));
+    return wraps;
+}
+
+static inline quad take_off(const pl_geometry *geometry, quad x, quad wraps)
+{
+    for (int k = 0; k < 3; k++)
+        for (int axis = 0; axis < 3; axis++)
+            x.axis[axis] -= wraps.axis[k] * geometry->vectors[k][axis];
+    return x;
+}
+
+static int wrap(const pl_geometry *geometry_in, const pl_point *points, int count,
+                pl_point *wrapped, double span[3])
+{
+    const pl_geometry geometry = *geometry_in;
+    quad widest = {0};
+    for (int first = 0; first < count; first += PL_CLUSTER) {
+        int rows[PL_CLUSTER];
+        for (int k = 0; k < PL_CLUSTER; k++)
+            rows[k] = first + k < count ? first + k : first;
+        quad x = gather_quad(points, rows);
+        const quad wraps = count_wraps(&geometry, x);
+        const unsigned placed = bits_of_long4((square_quad(x) < furthest * furthest) &
+                                              (square_quad(wraps) < most_wraps * most_wraps));
+        if (placed != 15)
+            return first + __builtin_ctz(~placed);
+        x = take_off(&geometry, x, wraps);
+        for (int k = 0; k < 3; k++) {
+            const double4 fraction = dot_quad(x, geometry.duals[k]);
+            widest.axis[k] = max_double4(widest.axis[k], fraction * fraction);
+        }
+        for (int k = 0; k < PL_CLUSTER; k++)
+            wrapped[rows[k]] = (pl_point){{x.axis[0][k], x.axis[1][k], x.axis[2][k]}};
+    }
+    for (int k = 0; k < 3; k++) {
+        const double4 w = widest.axis[k];
+        span[k] = sqrt(pl_greater(pl_greater(w[0], w[1]), pl_greater(w[2], w[3])));
+    }
+    return count;
+}
+
+static void clear_unused_slots(pl_cluster *clusters, const pl_block *block)
+{
+    pl_cluster *last = clusters + block->first_cluster + block->cluster_count - 1;
+    for (int slot = block->particle_count; slot % PL_CLUSTER; slot++)
+        for (int axis = 0; axis < 3; axis++)
+            last->axis[axis][slot % PL_CLUSTER] = PL_FAR;
+}
+
+static void set_reference(pl_layout *layout, pl_block *block, const pl_point *points)
+{
+    const pl_geometry geometry = layout->geometry;
+    quad low, high;
+    for (int axis = 0; axis < 3; axis++) {
+        low.axis[axis] = (double4){0} + HUGE_VAL;
+        high.axis[axis] = -low.axis[axis];
+    }
+    for (ptrdiff_t c = block->first_cluster, end = c + block->cluster_count; c < end; c++) {
+        quad x = gather_quad(points, layout->particles.at + PL_CLUSTER * c);
+        const quad wraps = count_wraps(&geometry, x);
+        x = take_off(&geometry, x, wraps);
+        store_quad(layout->wraps.at + c, wraps);
+        store_quad(layout->reference.at + c, x);
+        store_quad(layout->positions.at + c, x);
+        for (int axis = 0; axis < 3; axis++) {
+            low.axis[axis] = min_double4(low.axis[axis], x.axis[axis]);
+            high.axis[axis] = max_double4(high.axis[axis], x.axis[axis]);
+        }
+    }
+    clear_unused_slots(layout->reference.at, block);
+    clear_unused_slots(layout->positions.at, block);
+    block->bounds = PL_NO_BOUNDS;
+    for (int k = 0; k < PL_CLUSTER; k++)
+        pl_bounds_include(&block->bounds,
+                          (double[]){low.axis[0][k], low.axis[1][k], low.axis[2][k]},
+                          (double[]){high.axis[0][k], high.axis[1][k], high.axis[2][k]});
+}
+
+static void refresh(pl_layout *layout, pl_block *block, const pl_geometry *geometry_in,
+                    const pl_point *points)
+{
+    const pl_geometry geometry = *geometry_in;
+    const int *particles = layout->particles.at;
+    const pl_cluster *wraps = layout->wraps.at, *references = layout->reference.at;
+    pl_cluster *positions = layout->positions.at;
+    double4 largest = {0}, second = {0}, total = {0};
+    for (ptrdiff_t c = block->first_cluster, end = c + block->cluster_count; c < end; c++) {
+        quad x = take_off(&geometry, gather_quad(points, particles + PL_CLUSTER * c),
+                          load_quad(wraps + c));
+        store_quad(positions + c, x);
+        const quad reference = load_quad(references + c);
+        for (int axis = 0; axis < 3; axis++)
+            x.axis[axis] -= reference.axis[axis];
+        const double4 moved = (double4)((long4)square_quad(x) & (reference.axis[0] < PL_FAR));
+        second = max_double4(second, min_double4(largest, moved));
+        largest = max_double4(largest, moved);
+        total += moved;
+    }
+    clear_unused_slots(positions, block);
+    block->moved[0] = block->moved[1] = 0;
+    for (int k = 0; k < PL_CLUSTER; k++) {
+        const bool finite = isfinite(total[k]);
+        pl_keep_two_largest(block->moved, finite ? largest[k] : HUGE_VAL);
+        pl_keep_two_largest(block->moved, finite ? second[k] : HUGE_VAL);
+    }
+}
+
+static int select_near(const pl_layout *layout, const pl_block *block, const double shift[3],
+                       const pl_bounds *bounds_in, int *restrict clusters)
+{
+    const double reach = pl_layout_reach(layout);
+    const pl_bounds bounds = *bounds_in;
+    const pl_cluster *references = layout->reference.at;
+    const double4 zero = {0};
+    int count = 0;
+    for (int c = block->first_cluster, end = c + block->cluster_count; c < end; c++) {
+        quad gap = load_quad(references + c);
+        for (int axis = 0; axis < 3; axis++) {
+            const double4 x = gap.axis[axis] + shift[axis];
+            const double4 outside = max_double4(x - bounds.high[axis], bounds.low[axis] - x);
+            gap.axis[axis] = max_double4(outside, zero);
+        }
+        clusters[count] = c;
+        count += bits_of_long4(square_quad(gap) < reach * reach) != 0;
+    }
+    return count;
+}

@@ -1,0 +1,45 @@
+/* The vector loops of cells/hot/. The build compiles them once for each instruction set, with
+ * its own name for the table, and each use picks the best that the CPU has. */
+#ifndef PL_CELLS_HOT_LOOPS_H
+#define PL_CELLS_HOT_LOOPS_H
+
+#include "cells/list.h"
+
+enum { PL_SEARCH_LANES = 8 };
+
+struct pl_hot_loops {
+    /* Wraps points into the cell, stopping at one that cannot be placed. Gives how many it did. */
+    int (*wrap)(const pl_geometry *geometry, const pl_point *points, int count, pl_point *wrapped,
+                double span[3]);
+    /* Sets a block's wraps, reference positions, positions and bounds. */
+    void (*set_reference)(pl_layout *layout, pl_block *block, const pl_point *points);
+    /* Sets its positions and `moved`, which is infinite if any is not finite. */
+    void (*refresh)(pl_layout *layout, pl_block *block, const pl_geometry *geometry,
+                    const pl_point *points);
+    /* Lists the block's clusters that, shifted, come within reach of the bounds, and counts them.
+     */
+    int (*select_near)(const pl_layout *layout, const pl_block *block, const double shift[3],
+                       const pl_bounds *bounds, int *clusters);
+
+    void (*load_block)(pl_search *search, const pl_layout *layout, const pl_block_view *view);
+    int (*find_candidates)(pl_search *search, int cluster);
+    /* Tests the candidates' particles and appends one cluster's rows to the search's entries, at
+     * `used`. It needs pl_row_room for each row, and gives the new `used`. */
+    int (*add_rows)(pl_search *search, pl_list_format format, int candidates, int used,
+                    pl_row *rows);
+};
+
+const struct pl_hot_loops *pl_hot_loops(void);
+
+static inline int64_t pl_row_room(pl_list_format format, int candidates)
+{
+    return (int64_t)candidates * (format.padding ? PL_CLUSTER : 1) + (int64_t)2 * PL_SEARCH_LANES;
+}
+
+static inline void pl_keep_two_largest(double largest[2], double value)
+{
+    largest[1] = pl_greater(largest[1], pl_lesser(largest[0], value));
+    largest[0] = pl_greater(largest[0], value);
+}
+
+#endif

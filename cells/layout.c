@@ -1,0 +1,182 @@
+/* Builds and refreshes the layout. */
+#include "cells/layout.h"
+#include "cells/hot_loops.h"
+#include "src/base/number.h"
+#include "src/base/parallel.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { WRAPPING_PARTS = 64 };
+
+typedef struct {
+    pl_layout *layout;
+    const pl_layout_input *input;
+    pl_partition partition;
+    pl_point *wrapped;
+    int *block_starts; /* by block: its place in the partition's order */
+    int parts;
+    struct {
+        int placed, count;
+        double span[3];
+    } part[WRAPPING_PARTS];
+} builder;
+
+static pl_status wrap_part(void *context, int part, int thread)
+{
+    (void)thread;
+    builder *b = context;
+    const int first = pl_share_start(b->input->count, part, b->parts);
+    b->part[part].count = pl_share_start(b->input->count, part + 1, b->parts) - first;
+    b->part[part].placed =
+        pl_hot_loops()->wrap(b->input->geometry, b->input->positions + first, b->part[part].count,
+                             b->wrapped + first, b->part[part].span);
+    return PL_OK;
+}
+
+static pl_status refuse_position(const pl_layout_input *input, int row)
+{
+    const double *x = input->positions[row].x;
+    const bool finite = isfinite(x[0]) && isfinite(x[1]) && isfinite(x[2]);
+    return PL_FAIL(PL_ERROR_POSITION, "particle %" PRId64 " is at (%s, %s, %s), which is %s",
+                   input->ids[row], pl_number_decimal(x[0]).text, pl_number_decimal(x[1]).text,
+                   pl_number_decimal(x[2]).text,
+                   finite ? "beyond 1e100, or over 1e15 boxes away" : "not finite");
+}
+
+static pl_status wrap_all(builder *b)
+{
+    const int threads = b->input->threads;
+    b->parts = threads < WRAPPING_PARTS ? threads : WRAPPING_PARTS;
+    PL_TRY(pl_parallel_for(threads, b->parts, wrap_part, b));
+    memset(b->layout->span, 0, sizeof b->layout->span);
+    for (int part = 0; part < b->parts; part++) {
+        if (b->part[part].placed < b->part[part].count)
+            return refuse_position(b->input, pl_share_start(b->input->count, part, b->parts) +
+                                                 b->part[part].placed);
+        for (int k = 0; k < 3; k++)
+            b->layout->span[k] = pl_greater(b->layout->span[k], b->part[part].span[k]);
+    }
+    return PL_OK;
+}
+
+static pl_status carve_scratch(builder *b)
+{
+    const size_t count = (size_t)b->input->count;
+    PL_TRY(pl_buffer_grow(b->input->scratch,
+                          count * (sizeof(pl_point) + 3 * sizeof(int) + sizeof(uint16_t) + 1), 0));
+    b->wrapped = b->input->scratch->data;
+    b->block_starts = (int *)(b->wrapped + count);
+    b->partition = (pl_partition){.points = b->wrapped,
+                                  .count = b->input->count,
+                                  .order = b->block_starts + count,
+                                  .spare = b->block_starts + 2 * count,
+                                  .keys = (uint16_t *)(b->block_starts + 3 * count),
+                                  .block_size = b->input->block_size,
+                                  .block_extent = b->layout->block_extent};
+    b->partition.starts = (bool *)(b->partition.keys + count);
+    return PL_OK;
+}
+
+static pl_status make_blocks(builder *b)
+{
+    pl_layout *layout = b->layout;
+    int count = 0, clusters = 0;
+    for (int first = 0; first < b->input->count; count++) {
+        PL_TRY(PL_GROW(layout->blocks, count + 1, count));
+        const int size = pl_partition_block_size(&b->partition, first);
+        layout->blocks.at[count] = (pl_block){.first_cluster = clusters,
+                                              .cluster_count = (size + PL_CLUSTER - 1) / PL_CLUSTER,
+                                              .particle_count = size};
+        clusters += layout->blocks.at[count].cluster_count;
+        b->block_starts[count] = first;
+        first += size;
+    }
+    PL_TRY(PL_RESERVE(layout->particles, PL_CLUSTER * clusters));
+    PL_TRY(PL_RESERVE(layout->wraps, clusters));
+    PL_TRY(PL_RESERVE(layout->reference, clusters));
+    PL_TRY(PL_RESERVE(layout->positions, clusters));
+    layout->block_count = count;
+    layout->cluster_count = clusters;
+    return PL_OK;
+}
+
+static pl_status fill_block(void *context, int index, int thread)
+{
+    (void)thread;
+    const builder *b = context;
+    pl_block *block = &b->layout->blocks.at[index];
+    pl_partition_into_clusters(&b->partition, b->block_starts[index], block->particle_count);
+    int *particles = b->layout->particles.at + (ptrdiff_t)PL_CLUSTER * block->first_cluster;
+    memcpy(particles, b->partition.order + b->block_starts[index],
+           (size_t)block->particle_count * sizeof *particles);
+    for (int slot = block->particle_count; slot % PL_CLUSTER; slot++)
+        particles[slot] = particles[slot - slot % PL_CLUSTER];
+    pl_hot_loops()->set_reference(b->layout, block, b->input->positions);
+    return PL_OK;
+}
+
+/* Float has 24 bits for whatever a block's particles can reach from its middle. */
+static double find_quantum(const pl_layout *layout)
+{
+    double widest = 0;
+    for (const pl_block *b = layout->blocks.at; b < layout->blocks.at + layout->block_count; b++)
+        for (int axis = 0; axis < 3; axis++)
+            widest = pl_greater(widest, b->bounds.high[axis] - b->bounds.low[axis]);
+    return ldexp(1, ilogb(widest / 2 + pl_layout_reach(layout)) + 1 - 24);
+}
+
+pl_status pl_layout_build(pl_layout *layout, const pl_layout_input *input)
+{
+    builder b = {.layout = layout, .input = input};
+    layout->block_count = layout->cluster_count = 0;
+    layout->geometry = *input->geometry;
+    PL_TRY(carve_scratch(&b));
+    PL_TRY(wrap_all(&b));
+    PL_TRY(pl_partition_into_blocks(&b.partition, input->threads));
+    PL_TRY(make_blocks(&b));
+    PL_TRY(pl_parallel_for(input->threads, layout->block_count, fill_block, &b));
+    layout->quantum = find_quantum(layout);
+    return PL_OK;
+}
+
+typedef struct {
+    pl_layout *layout;
+    const pl_layout_input *input;
+} refresher;
+
+static pl_status refresh_block(void *context, int index, int thread)
+{
+    (void)thread;
+    const refresher *r = context;
+    pl_hot_loops()->refresh(r->layout, &r->layout->blocks.at[index], r->input->geometry,
+                            r->input->positions);
+    return PL_OK;
+}
+
+/* A pair's distance changes by at most its two displacements and the box's drift. */
+pl_status pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, bool *valid)
+{
+    const double allowed = layout->skin - pl_geometry_drift(&layout->geometry, input->geometry,
+                                                            pl_layout_reach(layout));
+    *valid = allowed >= 0;
+    if (!*valid)
+        return PL_OK;
+    PL_TRY(pl_parallel_for(input->threads, layout->block_count, refresh_block,
+                           &(refresher){layout, input}));
+    double moved[2] = {0, 0};
+    for (int b = 0; b < layout->block_count; b++)
+        for (int k = 0; k < 2; k++)
+            pl_keep_two_largest(moved, layout->blocks.at[b].moved[k]);
+    *valid = sqrt(moved[0]) + sqrt(moved[1]) <= allowed;
+    return PL_OK;
+}
+
+void pl_layout_free(pl_layout *layout)
+{
+    pl_buffer_free(&layout->blocks.raw);
+    pl_buffer_free(&layout->particles.raw);
+    pl_buffer_free(&layout->wraps.raw);
+    pl_buffer_free(&layout->reference.raw);
+    pl_buffer_free(&layout->positions.raw);
+}

@@ -1,0 +1,61 @@
+/* The particles as blocks of clusters, with their wrapped positions.
+ *
+ * A block is a few thousand nearby particles: one thread's piece of work, small enough for the
+ * cache and for float coordinates. The layout is built from reference positions, and serves until
+ * two particles together have moved further from theirs than the skin. */
+#ifndef PL_CELLS_LAYOUT_H
+#define PL_CELLS_LAYOUT_H
+
+#include "cells/partition.h"
+#include "gen/runtime/abi.h"
+#include "src/base/buffer.h"
+
+/* A cluster may hold a single particle, and slots are counted in ints. */
+enum { PL_MAX_PARTICLES = 500000000 };
+
+typedef struct {
+    int first_cluster, cluster_count, particle_count; /* only its last cluster can be part full */
+    pl_bounds bounds;                                 /* of the reference positions */
+    double moved[2];                                  /* the two largest squared displacements */
+} pl_block;
+
+/* Starts as {0} but for the settings. */
+typedef struct {
+    double cutoff, skin;
+    double block_extent; /* the most that a block may span */
+
+    pl_geometry geometry; /* of the reference positions */
+    double span[3];       /* the largest |reference . dual| */
+    double quantum;       /* see pl_block_view */
+    int block_count, cluster_count;
+    PL_BUFFER_OF(pl_block) blocks;
+    PL_BUFFER_OF(int) particles;        /* by slot; an unused one repeats its cluster's first */
+    PL_BUFFER_OF(pl_cluster) wraps;     /* how many of each box vector wrapping takes off */
+    PL_BUFFER_OF(pl_cluster) reference; /* wrapped, with PL_FAR in unused slots */
+    PL_BUFFER_OF(pl_cluster) positions; /* likewise, as of the last refresh */
+} pl_layout;
+
+/* What a layout is made from. */
+typedef struct {
+    const pl_geometry *geometry;
+    const pl_point *positions;
+    const int64_t *ids; /* for messages */
+    int count, threads, block_size;
+    pl_buffer *scratch;
+} pl_layout_input;
+
+pl_status pl_layout_build(pl_layout *layout, const pl_layout_input *input);
+
+/* Brings `positions` up to date. `valid` is false if that is not enough, and it must be built. */
+pl_status pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, bool *valid);
+
+void pl_layout_free(pl_layout *layout);
+
+/* Lists hold the pairs whose reference distance is below this. The margin covers the rounding of
+ * float tests, anywhere in a block. */
+static inline double pl_layout_reach(const pl_layout *layout)
+{
+    return (layout->cutoff + layout->skin) * (1 + 1e-4);
+}
+
+#endif

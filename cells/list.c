@@ -1,0 +1,108 @@
+/* Builds neighbour lists, and keeps the memory for them and for searches. */
+#include "cells/list.h"
+#include "cells/hot_loops.h"
+#include "src/base/parallel.h"
+
+#include <limits.h>
+#include <string.h>
+
+pl_status pl_search_begin(pl_search *search, const pl_layout *layout, const pl_halo *halo,
+                          int block)
+{
+    /* Vector loops run up to one vector past the end of each array. */
+    const size_t room =
+        ((size_t)halo->blocks.at[block].cluster_count / PL_SEARCH_LANES + 2) * PL_SEARCH_LANES;
+    PL_TRY(pl_buffer_grow(
+        &search->memory,
+        room * (sizeof *search->points + sizeof(float) * (7 * PL_SEARCH_LEVELS + 1)), 0));
+    search->half = halo->half;
+    search->own_count = layout->blocks.at[block].cluster_count;
+    search->points = search->memory.data;
+    float *next = (float *)(search->points + room);
+    for (pl_box_set *set = search->sets; set < search->sets + PL_SEARCH_LEVELS; set++) {
+        for (int axis = 0; axis < 3; axis++, next += 2 * room) {
+            set->low[axis] = next;
+            set->high[axis] = next + room;
+        }
+        set->clusters = (int *)next;
+        next += room;
+    }
+    search->candidates = (int *)next;
+    const pl_block_view view = pl_halo_view(halo, layout, block);
+    pl_hot_loops()->load_block(search, layout, &view);
+    return PL_OK;
+}
+
+int pl_search_next(pl_search *search, int cluster)
+{
+    return pl_hot_loops()->find_candidates(search, cluster);
+}
+
+void pl_search_free(pl_search *search)
+{
+    pl_buffer_free(&search->memory);
+    pl_buffer_free(&search->entries.raw);
+}
+
+typedef struct {
+    pl_list *list;
+    const pl_layout *layout;
+    const pl_halo *halo;
+    pl_search *searches;
+} builder;
+
+/* The entries are collected in the thread's buffer, so that the block's can be the right size. */
+static pl_status build_block(void *context, int index, int thread)
+{
+    const builder *b = context;
+    const pl_block *block = &b->layout->blocks.at[index];
+    const pl_list_format format = b->list->format;
+    pl_block_list *own = &b->list->blocks.at[index];
+    pl_search *search = &b->searches[thread];
+    const struct pl_hot_loops *hot = pl_hot_loops();
+    PL_TRY(pl_search_begin(search, b->layout, b->halo, index));
+    PL_TRY(PL_RESERVE(own->rows, format.rows * block->cluster_count));
+
+    const int64_t most = (int64_t)b->list->most_per_particle * block->particle_count;
+    int used = 0;
+    for (int c = 0; c < block->cluster_count; c++) {
+        const int candidates = hot->find_candidates(search, c);
+        const int64_t stride = pl_row_room(format, candidates);
+        const int64_t needed = used + format.rows * stride;
+        if (used > most || needed > INT_MAX)
+            return PL_FAIL(PL_ERROR_LIMIT, "the particles have too many neighbours for a list; "
+                                           "the strategy `cells` needs none");
+        if ((size_t)needed * sizeof(int) > search->entries.raw.bytes)
+            PL_TRY(PL_GROW(search->entries, needed, used));
+        used = hot->add_rows(search, format, candidates, used,
+                             own->rows.at + (ptrdiff_t)format.rows * c);
+    }
+    PL_TRY(PL_RESERVE(own->entries, used));
+    memcpy(own->entries.at, search->entries.at, (size_t)used * sizeof(int));
+    return PL_OK;
+}
+
+static void shrink(pl_list *list, int count)
+{
+    for (; list->block_count > count; list->block_count--) {
+        pl_buffer_free(&list->blocks.at[list->block_count - 1].rows.raw);
+        pl_buffer_free(&list->blocks.at[list->block_count - 1].entries.raw);
+    }
+}
+
+pl_status pl_list_build(pl_list *list, const pl_layout *layout, const pl_halo *halo,
+                        pl_search *searches, int threads)
+{
+    shrink(list, layout->block_count);
+    PL_TRY(PL_GROW(list->blocks, layout->block_count, list->block_count));
+    while (list->block_count < layout->block_count)
+        list->blocks.at[list->block_count++] = (pl_block_list){0};
+    return pl_parallel_for(threads, layout->block_count, build_block,
+                           &(builder){list, layout, halo, searches});
+}
+
+void pl_list_free(pl_list *list)
+{
+    shrink(list, 0);
+    pl_buffer_free(&list->blocks.raw);
+}

@@ -1,0 +1,59 @@
+/* Neighbour lists, a block at a time, and the search that makes them. */
+#ifndef PL_CELLS_LIST_H
+#define PL_CELLS_LIST_H
+
+#include "cells/halo.h"
+
+/* Entries are clusters or slots, numbered within the block. */
+typedef struct {
+    int rows;    /* for each i cluster: 4, or 2 with two particles to a row */
+    int padding; /* 0 for entries that are clusters; else rows of slots are multiples of this */
+} pl_list_format;
+
+typedef struct {
+    PL_BUFFER_OF(pl_row) rows;
+    PL_BUFFER_OF(int) entries;
+} pl_block_list;
+
+/* Starts as {0} but for the settings. */
+typedef struct {
+    pl_list_format format;
+    int most_per_particle; /* entries, beyond which building fails with PL_ERROR_LIMIT */
+    PL_BUFFER_OF(pl_block_list) blocks;
+    int block_count;
+} pl_list;
+
+/* Bounding boxes of clusters, in arrays for vector tests. */
+typedef struct {
+    float *low[3], *high[3];
+    int *clusters, count;
+} pl_box_set;
+
+enum { PL_SEARCH_LEVELS = 3 };
+
+/* One thread's search through one block. Lengths are in units of the reach. Starts as {0}. */
+typedef struct {
+    pl_buffer memory;
+    bool half;
+    int own_count;
+    float (*points)[3][PL_CLUSTER];    /* NaN in unused slots */
+    pl_box_set sets[PL_SEARCH_LEVELS]; /* all clusters, then those near ever shorter runs of them */
+    int *candidates;
+    PL_BUFFER_OF(int) entries;
+} pl_search;
+
+/* `searches` has one for each thread. */
+pl_status pl_list_build(pl_list *list, const pl_layout *layout, const pl_halo *halo,
+                        pl_search *searches, int threads);
+void pl_list_free(pl_list *list);
+
+pl_status pl_search_begin(pl_search *search, const pl_layout *layout, const pl_halo *halo,
+                          int block);
+
+/* Puts the cluster itself in `candidates`, then those whose bounds are near its own, and counts
+ * them. A block's own clusters must be asked for in order. */
+int pl_search_next(pl_search *search, int cluster);
+
+void pl_search_free(pl_search *search);
+
+#endif

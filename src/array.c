@@ -1,0 +1,76 @@
+/* Global arrays. */
+#include "src/objects.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const int64_t max_length = (int64_t)1 << 40;
+
+pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int64_t length,
+                          pl_array **array)
+{
+    PL_REQUIRE(array);
+    *array = NULL;
+    PL_REQUIRE(system);
+    PL_REQUIRE(name);
+    PL_TRY(pl_check_new_object(system, name, type));
+    if (length < 1 || length > max_length)
+        return PL_FAIL(PL_ERROR_ARGUMENT,
+                       "`length` of \"%s\" is %" PRId64 ", and must be from 1 to 2^40", name,
+                       length);
+    pl_array *created = malloc(sizeof *created);
+    if (!created)
+        return PL_OUT_OF_MEMORY();
+    *created = (pl_array){.system = system,
+                          .name = strdup(name),
+                          .type = type,
+                          .length = length,
+                          .values = calloc((size_t)length, pl_type_bytes(type)),
+                          .next = system->arrays};
+    if (!created->name || !created->values) {
+        pl_array_free(created);
+        return PL_FAIL(PL_ERROR_MEMORY, "out of memory for the array \"%s\"", name);
+    }
+    *array = system->arrays = created;
+    return PL_OK;
+}
+
+void pl_array_free(pl_array *array)
+{
+    free(array->values);
+    free(array->name);
+    free(array);
+}
+
+pl_status pl_array_get_shape(const pl_array *array, pl_type *type, int64_t *length)
+{
+    PL_REQUIRE(array);
+    PL_REQUIRE(type);
+    PL_REQUIRE(length);
+    *type = array->type;
+    *length = array->length;
+    return PL_OK;
+}
+
+static pl_status check_values(const pl_array *array, const void *values, size_t bytes)
+{
+    return pl_check_buffer(array->name, values, bytes,
+                           pl_type_bytes(array->type) * (size_t)array->length);
+}
+
+pl_status pl_array_set(pl_array *array, const void *values, size_t bytes)
+{
+    PL_REQUIRE(array);
+    PL_TRY(check_values(array, values, bytes));
+    memcpy(array->values, values, bytes);
+    return PL_OK;
+}
+
+pl_status pl_array_get(pl_array *array, void *values, size_t bytes)
+{
+    PL_REQUIRE(array);
+    PL_TRY(check_values(array, values, bytes));
+    memcpy(values, array->values, bytes);
+    return PL_OK;
+}

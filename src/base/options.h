@@ -1,0 +1,34 @@
+/* A system's options, from text. */
+#ifndef PL_BASE_OPTIONS_H
+#define PL_BASE_OPTIONS_H
+
+#include "src/base/status.h"
+
+typedef enum { BACKEND_CPU, BACKEND_SERIAL, BACKEND_CUDA } pl_backend_name;
+
+typedef enum {
+    STRATEGY_AUTO,
+    STRATEGY_ALL_PAIRS,
+    STRATEGY_CELLS,
+    STRATEGY_LIST,
+    STRATEGY_CLUSTERS
+} pl_strategy;
+
+typedef struct {
+    pl_backend_name backend;
+    pl_strategy strategy;
+    bool mixed, reproducible;
+    double skin; /* negative for `auto` */
+} pl_options;
+
+extern const char *const pl_backend_names[], *const pl_strategy_names[];
+
+/* The defaults, with what PAIRLOOP_<NAME> says. */
+pl_status pl_options_from_environment(pl_options *options);
+
+/* A failure changes nothing. */
+pl_status pl_options_set(pl_options *options, const char *name, const char *value);
+
+bool pl_options_equal(const pl_options *a, const pl_options *b);
+
+#endif

@@ -1,0 +1,205 @@
+/* Decides when to sort, and when to rebuild layouts, halos and lists. */
+#include "src/neighbourhood.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum {
+    /* Small blocks spend more on ghosts, and large ones fall out of the cache. */
+    SMALLEST_BLOCK = 256,
+    LARGEST_BLOCK = 4096,
+    BLOCKS_A_THREAD = 4,
+    /* For `reproducible`, where the blocks must not depend on the threads. */
+    FIXED_BLOCK = 1024,
+    /* Particles diffuse slowly, so rows stay near enough to the layout's order for this long. */
+    BUILDS_A_SORT = 8,
+    /* Past this many list entries for each particle, `auto` goes without a list. */
+    MOST_AUTOMATIC_ENTRIES = 2000
+};
+
+/* The default skin, as a share of the cutoff. */
+static const double automatic_skin = 0.12;
+
+/* A block's extent in reaches. In float it sets the accuracy of positions; in double it only keeps
+ * outliers from spoiling the clusters and the search. */
+static const double extent_in_float = 8, extent_in_double = 64;
+
+pl_status pl_neighbourhood_join(pl_loop *loop)
+{
+    pl_system *system = loop->system;
+    const pl_options *options = &system->options;
+    const double cutoff = loop->plan.program->cutoff;
+    pl_neighbourhood *n = system->neighbourhoods;
+    while (n && n->layout.cutoff != cutoff)
+        n = n->next;
+    if (!n) {
+        n = calloc(1, sizeof *n);
+        if (!n)
+            return PL_OUT_OF_MEMORY();
+        const bool all_pairs = options->strategy == STRATEGY_ALL_PAIRS;
+        n->layout.cutoff = cutoff;
+        n->layout.skin = all_pairs           ? 0
+                         : options->skin < 0 ? automatic_skin * cutoff
+                                             : options->skin;
+        /* However wide the skin, float must stay accurate on the scale of the cutoff. */
+        n->layout.block_extent = all_pairs        ? HUGE_VAL
+                                 : options->mixed ? extent_in_float * (1 + automatic_skin) * cutoff
+                                                  : extent_in_double * pl_layout_reach(&n->layout);
+        n->pairings[0].halo.all_pairs = all_pairs;
+        n->pairings[1].halo.half = true;
+        n->next = system->neighbourhoods;
+        system->neighbourhoods = n;
+    }
+    n->users++;
+    pl_neighbourhood_leave(loop);
+    loop->plan.neighbourhood = n;
+    return PL_OK;
+}
+
+void pl_neighbourhood_leave(pl_loop *loop)
+{
+    pl_neighbourhood *n = loop->plan.neighbourhood;
+    loop->plan.neighbourhood = NULL;
+    if (!n || --n->users)
+        return;
+    pl_neighbourhood **link = &loop->system->neighbourhoods;
+    while (*link != n)
+        link = &(*link)->next;
+    *link = n->next;
+    pl_layout_free(&n->layout);
+    for (int half = 0; half < 2; half++) {
+        pl_halo_free(&n->pairings[half].halo);
+        for (int k = 0; k < PL_LIST_FORMATS; k++)
+            pl_list_free(&n->pairings[half].lists[k].list);
+    }
+    free(n);
+}
+
+/* Puts the rows of every dat in the layout's order, so that gathers and scatters run through memory
+ * in sequence. Other layouts stay valid, with their particles renumbered. */
+static pl_status sort_rows(pl_system *system, const pl_layout *layout, int threads)
+{
+    const size_t count = (size_t)system->count;
+    PL_TRY(pl_buffer_grow(&system->workspace.scratch, count * (2 + PL_REORDER_WORDS) * sizeof(int),
+                          0));
+    int *order = system->workspace.scratch.data, *new_rows = order + count, row = 0;
+    for (const pl_block *b = layout->blocks.at; b < layout->blocks.at + layout->block_count; b++)
+        for (int slot = 0; slot < b->particle_count; slot++, row++) {
+            order[row] = layout->particles.at[PL_CLUSTER * b->first_cluster + slot];
+            new_rows[order[row]] = row;
+        }
+    pl_particles_reorder(system, order, new_rows + count, threads);
+    for (pl_neighbourhood *n = system->neighbourhoods; n; n = n->next)
+        for (int slot = 0; n->is_built && slot < PL_CLUSTER * n->layout.cluster_count; slot++)
+            n->layout.particles.at[slot] = new_rows[n->layout.particles.at[slot]];
+    system->builds_until_sort = BUILDS_A_SORT;
+    return PL_OK;
+}
+
+static int choose_block_size(const pl_system *system, int threads)
+{
+    if (system->options.reproducible)
+        return FIXED_BLOCK;
+    const int share =
+        threads > 1 ? system->count / (BLOCKS_A_THREAD * threads) + PL_CLUSTER * 8 : LARGEST_BLOCK;
+    return share < SMALLEST_BLOCK ? SMALLEST_BLOCK : share > LARGEST_BLOCK ? LARGEST_BLOCK : share;
+}
+
+static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threads)
+{
+    if (n->is_built && n->moves == system->moves)
+        return PL_OK;
+    const pl_layout_input input = {.geometry = &system->geometry,
+                                   .positions = system->positions->rows.data,
+                                   .ids = system->ids->rows.data,
+                                   .count = system->count,
+                                   .threads = threads,
+                                   .block_size = choose_block_size(system, threads),
+                                   .scratch = &system->workspace.scratch};
+    n->is_built &= n->additions == system->additions;
+    if (n->is_built)
+        PL_TRY(pl_layout_refresh(&n->layout, &input, &n->is_built));
+    n->moves = system->moves;
+    n->additions = system->additions;
+    if (n->is_built)
+        return PL_OK;
+    PL_TRY(pl_layout_build(&n->layout, &input));
+    n->is_built = true;
+    n->builds++;
+    return --system->builds_until_sort < 0 ? sort_rows(system, &n->layout, threads) : PL_OK;
+}
+
+static pl_pairing *pairing_of(const pl_loop *loop)
+{
+    return &loop->plan.neighbourhood->pairings[loop->plan.program->half];
+}
+
+pl_status pl_neighbourhood_update(pl_loop *loop, int threads)
+{
+    pl_system *system = loop->system;
+    pl_neighbourhood *n = loop->plan.neighbourhood;
+    pl_pairing *pairing = pairing_of(loop);
+    PL_TRY(update_layout(system, n, threads));
+    if (pairing->build != n->builds) {
+        PL_TRY(pl_halo_build(&pairing->halo, &n->layout, threads));
+        pairing->build = n->builds;
+        pairing->box_changes = 0;
+    }
+    if (pairing->box_changes != system->box_changes)
+        pl_halo_set_geometry(&pairing->halo, &system->geometry);
+    pairing->box_changes = system->box_changes;
+
+    pl_workspace *workspace = &system->workspace;
+    PL_TRY(PL_GROW(workspace->searches, threads, workspace->search_count));
+    while (workspace->search_count < threads)
+        workspace->searches.at[workspace->search_count++] = (pl_search){0};
+    return PL_OK;
+}
+
+pl_list_format pl_list_format_of(const pl_loop *loop)
+{
+    const int lanes = loop->plan.program->lanes;
+    if (loop->plan.traversal == STRATEGY_LIST)
+        return (pl_list_format){PL_CLUSTER, lanes};
+    return (pl_list_format){lanes == 8 ? 2 : PL_CLUSTER, 0};
+}
+
+/* The loop's place in a pairing's lists, or -1. */
+static int list_index(const pl_loop *loop)
+{
+    const pl_list_format format = pl_list_format_of(loop);
+    if (loop->plan.traversal != STRATEGY_LIST && loop->plan.traversal != STRATEGY_CLUSTERS)
+        return -1;
+    return format.padding ? 2 + format.padding / 4 : format.rows == 2;
+}
+
+pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads)
+{
+    const pl_neighbourhood *n = loop->plan.neighbourhood;
+    pl_pairing *pairing = pairing_of(loop);
+    const int index = list_index(loop);
+    if (index < 0 || pairing->lists[index].build == n->builds)
+        return PL_OK;
+    pl_list *list = &pairing->lists[index].list;
+    list->format = pl_list_format_of(loop);
+    list->most_per_particle =
+        loop->system->options.strategy == STRATEGY_AUTO ? MOST_AUTOMATIC_ENTRIES : INT_MAX;
+    const pl_status status = pl_list_build(list, &n->layout, &pairing->halo,
+                                           loop->system->workspace.searches.at, threads);
+    if (status == PL_OK)
+        pairing->lists[index].build = n->builds;
+    else
+        pl_list_free(list);
+    return status;
+}
+
+const pl_halo *pl_halo_of(const pl_loop *loop)
+{
+    return &pairing_of(loop)->halo;
+}
+
+const pl_list *pl_list_of(const pl_loop *loop)
+{
+    const int index = list_index(loop);
+    return index < 0 ? NULL : &pairing_of(loop)->lists[index].list;
+}

@@ -1,0 +1,43 @@
+/* The layout, halos and lists for one cutoff. Loops with that cutoff share them, and each part is
+ * rebuilt when a run needs it and it is out of date. */
+#ifndef PL_NEIGHBOURHOOD_H
+#define PL_NEIGHBOURHOOD_H
+
+#include "src/objects.h"
+
+/* Clusters with four or two rows, and slots for scalar code or for four or eight lanes. */
+enum { PL_LIST_FORMATS = 5 };
+
+/* A part is current when its `build` equals the neighbourhood's `builds`. */
+typedef struct {
+    pl_halo halo;
+    uint64_t build, box_changes;
+    struct {
+        pl_list list;
+        uint64_t build;
+    } lists[PL_LIST_FORMATS];
+} pl_pairing;
+
+struct pl_neighbourhood {
+    pl_layout layout;
+    bool is_built;
+    uint64_t builds;
+    uint64_t moves, additions; /* the system's, when the layout was last brought up to date */
+    pl_pairing pairings[2];    /* full, then half */
+    int users;
+    pl_neighbourhood *next;
+};
+
+/* Sets, and clears, the neighbourhood in a pair loop's plan. */
+pl_status pl_neighbourhood_join(pl_loop *loop);
+void pl_neighbourhood_leave(pl_loop *loop);
+
+/* Brings the layout and the loop's halo up to date, and then its list if it has one. */
+pl_status pl_neighbourhood_update(pl_loop *loop, int threads);
+pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads);
+
+const pl_halo *pl_halo_of(const pl_loop *loop);
+const pl_list *pl_list_of(const pl_loop *loop); /* NULL for a traversal without one */
+pl_list_format pl_list_format_of(const pl_loop *loop);
+
+#endif

@@ -1,0 +1,102 @@
+/* The insides of the public objects. */
+#ifndef PL_OBJECTS_H
+#define PL_OBJECTS_H
+
+#include "cells/list.h"
+#include "gen/program.h"
+#include "src/base/options.h"
+
+/* Vector code may read and write this many rows past a dat's last. */
+enum { PL_SPARE_ROWS = 8 };
+
+/* A row for each particle. The rows are in the system's own order, which follows space. */
+struct pl_dat {
+    pl_system *system;
+    char *name; /* NULL for the system's private ones */
+    pl_type type;
+    int components;
+    pl_buffer rows;
+    pl_dat *next;
+};
+
+struct pl_array {
+    pl_system *system;
+    char *name;
+    pl_type type;
+    int64_t length;
+    void *values;
+    pl_array *next;
+};
+
+/* Memory that runs borrow. */
+typedef struct {
+    pl_buffer scratch; /* for one stage at a time */
+    pl_buffer frames, thread_buffers;
+    PL_BUFFER_OF(pl_search) searches;
+    int search_count;
+} pl_workspace;
+
+typedef struct pl_neighbourhood pl_neighbourhood;
+
+struct pl_system {
+    pl_box box;
+    pl_geometry geometry;
+    pl_options options;
+    int count;
+    int64_t next_id;
+    pl_dat *dats, *positions;
+    pl_dat *ids, *id_ranks; /* a particle's rank is its row in the `_all` calls */
+    pl_array *arrays;
+    pl_loop *loops;
+    pl_neighbourhood *neighbourhoods;
+    /* Each rises when its subject changes. `moves` rises with any change to positions or box. */
+    uint64_t moves, box_changes, additions;
+    int builds_until_sort;
+    pl_workspace workspace;
+};
+
+/* How a loop is to run. It holds until the loop's symbols or the system's options change. */
+typedef struct {
+    pl_program *program; /* NULL if there is no plan */
+    pl_strategy traversal;
+    const char *traversal_reason;
+    pl_neighbourhood *neighbourhood;
+} pl_plan;
+
+typedef union {
+    pl_dat *dat;
+    pl_array *array;
+} pl_binding;
+
+struct pl_loop {
+    pl_system *system;
+    pl_kernel kernel;
+    pl_binding *bindings; /* by symbol */
+    pl_plan plan;
+    bool too_dense_for_lists;
+    pl_text report;
+    pl_loop *next;
+};
+
+static inline size_t pl_row_bytes(const pl_dat *dat)
+{
+    return pl_type_bytes(dat->type) * (size_t)dat->components;
+}
+
+/* ---- dat.c, array.c ---- */
+pl_status pl_dat_create_private(pl_system *system, pl_type type, int components, pl_dat **dat);
+void pl_dat_free(pl_dat *dat);
+void pl_array_free(pl_array *array);
+
+/* ---- system.c ---- */
+pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type);
+pl_status pl_check_buffer(const char *name, const void *buffer, size_t bytes, size_t expected);
+
+/* ---- particles.c ---- */
+
+enum { PL_REORDER_WORDS = 6 };
+
+/* Makes row `order[k]` of every dat row k. `spare` has PL_REORDER_WORDS 32-bit words a row. */
+void pl_particles_reorder(pl_system *system, const int *order, void *spare, int threads);
+
+#endif

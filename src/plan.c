@@ -1,0 +1,144 @@
+/* The planner: decides how a loop runs, and says why. */
+#include "src/plan.h"
+#include "src/backend.h"
+#include "src/base/number.h"
+#include "src/neighbourhood.h"
+
+#include <float.h>
+
+/* Tiles compute about twice as many lanes as per-particle lists, but spend less on moving each.
+ * These are the costs, by lane count, from which the lists measure faster. */
+enum { LIST_COST_4_LANES = 40, LIST_COST_8_LANES = 50 };
+
+/* At each run, since two bindings may be swapped one call at a time. */
+static pl_status check_aliases(const pl_loop *loop)
+{
+    const pl_symbol *symbols = loop->kernel.symbols;
+    for (int s = 0; s < loop->kernel.symbol_count; s++)
+        for (int other = 0; symbols[s].access != PL_READ && other < loop->kernel.symbol_count;
+             other++)
+            if (other != s && loop->bindings[other].dat == loop->bindings[s].dat)
+                return PL_FAIL(PL_ERROR_ARGUMENT,
+                               "loop \"%s\": \"%s\" is written as `%s`, so it cannot be bound "
+                               "twice, as `%s` too",
+                               loop->kernel.name,
+                               symbols[s].kind == SYMBOL_DAT ? loop->bindings[s].dat->name
+                                                             : loop->bindings[s].array->name,
+                               symbols[s].name, symbols[other].name);
+    return PL_OK;
+}
+
+static pl_status check_float_range(const pl_kernel *kernel)
+{
+    for (const pl_symbol *s = kernel->symbols; s < kernel->symbols + kernel->symbol_count; s++) {
+        const double size = fabs(s->value);
+        if (size != 0 && isfinite(size) && (size < FLT_MIN || size > FLT_MAX))
+            return PL_FAIL(
+                PL_ERROR_ARGUMENT,
+                "loop \"%s\": `%s` is %s, which is outside the range of float; rescale it, "
+                "or set the precision to double",
+                kernel->name, s->name, pl_number_decimal(s->value).text);
+    }
+    return PL_OK;
+}
+
+static void choose_traversal(pl_loop *loop)
+{
+    pl_plan *plan = &loop->plan;
+    const pl_program *program = plan->program;
+    plan->traversal = loop->system->options.strategy;
+    plan->traversal_reason = "the strategy option names it";
+    if (plan->traversal != STRATEGY_AUTO)
+        return;
+    if (loop->too_dense_for_lists) {
+        plan->traversal = STRATEGY_CELLS;
+        plan->traversal_reason = "a list would be too large";
+    } else if (!program->vectorised ||
+               program->cost >= (program->lanes == 4 ? LIST_COST_4_LANES : LIST_COST_8_LANES)) {
+        plan->traversal = STRATEGY_LIST;
+        plan->traversal_reason = "the body is costly, so idle lanes matter most";
+    } else {
+        plan->traversal = STRATEGY_CLUSTERS;
+        plan->traversal_reason = "the body is cheap, so loads and stores matter most";
+    }
+}
+
+static pl_status generate(pl_loop *loop)
+{
+    const pl_options *options = &loop->system->options;
+    const bool all_pairs = options->strategy == STRATEGY_ALL_PAIRS;
+    const pl_request request = {
+        .must_paste = pl_backend_of(loop->system)->pastes_because,
+        .must_use_double = !options->mixed ? "the precision option is double"
+                           : all_pairs     ? "all-pairs has no nearby origin for float positions"
+                                           : NULL,
+        .must_use_full_list = all_pairs ? "all-pairs visits every ordered pair" : NULL};
+    PL_TRY(pl_program_create(&loop->kernel, &request, &loop->plan.program));
+    if (loop->kernel.is_pair) {
+        choose_traversal(loop);
+        PL_TRY(pl_neighbourhood_join(loop));
+    }
+    return pl_program_print(loop->plan.program,
+                            loop->plan.traversal == STRATEGY_LIST ? SHAPE_NEIGHBOURS : SHAPE_TILES);
+}
+
+pl_status pl_plan_make(pl_loop *loop)
+{
+    PL_TRY(check_aliases(loop));
+    if (loop->kernel.is_pair && loop->system->options.mixed)
+        PL_TRY(check_float_range(&loop->kernel));
+    if (loop->plan.program)
+        return PL_OK;
+    const pl_status status = generate(loop);
+    if (status != PL_OK)
+        pl_plan_forget_code(loop);
+    return status;
+}
+
+void pl_plan_forget_code(pl_loop *loop)
+{
+    pl_program_destroy(loop->plan.program);
+    loop->plan.program = NULL;
+}
+
+void pl_plan_reset(pl_loop *loop)
+{
+    pl_plan_forget_code(loop);
+    pl_neighbourhood_leave(loop);
+    loop->too_dense_for_lists = false;
+}
+
+static void add_line(pl_text *report, const char *key, const char *value, const char *reason)
+{
+    pl_text_printf(report, "%s: %s", key, value);
+    if (reason)
+        pl_text_printf(report, " (%s)", reason);
+    pl_text_printf(report, "\n");
+}
+
+pl_status pl_plan_write_report(pl_loop *loop)
+{
+    PL_TRY(pl_plan_make(loop));
+    const pl_plan *plan = &loop->plan;
+    const pl_program *program = plan->program;
+    pl_text *report = &loop->report;
+    pl_text_free(report);
+    add_line(report, "loop", loop->kernel.name, NULL);
+    add_line(report, "backend", pl_backend_names[loop->system->options.backend], NULL);
+    add_line(report, "body", program->vectorised ? "vectorised" : "pasted", program->path_reason);
+    pl_text_printf(report, "vector width: %d\n", program->lanes);
+    if (!loop->kernel.is_pair)
+        return pl_text_status(report);
+    const pl_neighbourhood *neighbourhood = plan->neighbourhood;
+    add_line(report, "arithmetic", program->in_float ? "float" : "double",
+             program->precision_reason);
+    add_line(report, "traversal", pl_strategy_names[plan->traversal], plan->traversal_reason);
+    add_line(report, "list", program->half ? "half" : "full", program->list_reason);
+    if (program->vectorised)
+        pl_text_printf(report, "operations: %d\n", program->cost);
+    add_line(report, "cutoff", pl_number_decimal(program->cutoff).text,
+             program->cutoff < loop->kernel.cutoff ? "the body does nothing beyond it" : NULL);
+    add_line(report, "skin", pl_number_decimal(neighbourhood->layout.skin).text, NULL);
+    pl_text_printf(report, "rebuilds: %llu\n", (unsigned long long)neighbourhood->builds);
+    return pl_text_status(report);
+}

@@ -1,0 +1,145 @@
+/* Systems: their box, their options, and the objects that they own. */
+#include "src/backend.h"
+#include "src/base/float_mode.h"
+#include "src/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *pl_version(void)
+{
+    return PL_VERSION;
+}
+
+static pl_status set_up(pl_system *system, const pl_box *box)
+{
+    PL_TRY(pl_system_set_box(system, box));
+    PL_TRY(pl_options_from_environment(&system->options));
+    PL_TRY(pl_backend_check(system->options.backend));
+    PL_TRY(pl_dat_create(system, "positions", PL_F64, 3, &system->positions));
+    PL_TRY(pl_dat_create_private(system, PL_I64, 1, &system->ids));
+    return pl_dat_create_private(system, PL_I32, 1, &system->id_ranks);
+}
+
+pl_status pl_system_create(const pl_box *box, pl_system **system)
+{
+    PL_REQUIRE(system);
+    *system = NULL;
+    PL_REQUIRE(box);
+    pl_system *created = calloc(1, sizeof *created);
+    if (!created)
+        return PL_OUT_OF_MEMORY();
+    const pl_status status = set_up(created, box);
+    if (status == PL_OK)
+        *system = created;
+    else
+        pl_system_destroy(created);
+    return status;
+}
+
+void pl_system_destroy(pl_system *system)
+{
+    if (!system)
+        return;
+    while (system->loops)
+        pl_loop_destroy(system->loops);
+    for (pl_dat *dat = system->dats, *next; dat; dat = next) {
+        next = dat->next;
+        pl_dat_free(dat);
+    }
+    for (pl_array *array = system->arrays, *next; array; array = next) {
+        next = array->next;
+        pl_array_free(array);
+    }
+    pl_workspace *workspace = &system->workspace;
+    for (int k = 0; k < workspace->search_count; k++)
+        pl_search_free(&workspace->searches.at[k]);
+    pl_buffer_free(&workspace->searches.raw);
+    pl_buffer_free(&workspace->scratch);
+    pl_buffer_free(&workspace->frames);
+    pl_buffer_free(&workspace->thread_buffers);
+    free(system);
+}
+
+pl_status pl_system_set_box(pl_system *system, const pl_box *box)
+{
+    PL_REQUIRE(system);
+    PL_REQUIRE(box);
+    const pl_float_mode callers = pl_float_mode_enter(false);
+    const pl_status status = pl_geometry_from_box(box, &system->geometry);
+    pl_float_mode_restore(callers);
+    PL_TRY(status);
+    system->box = *box;
+    system->box_changes++;
+    system->moves++;
+    return PL_OK;
+}
+
+pl_status pl_system_get_box(const pl_system *system, pl_box *box)
+{
+    PL_REQUIRE(system);
+    PL_REQUIRE(box);
+    *box = system->box;
+    return PL_OK;
+}
+
+pl_status pl_system_set_option(pl_system *system, const char *name, const char *value)
+{
+    PL_REQUIRE(system);
+    PL_REQUIRE(name);
+    PL_REQUIRE(value);
+    pl_options options = system->options;
+    PL_TRY(pl_options_set(&options, name, value));
+    PL_TRY(pl_backend_check(options.backend));
+    if (pl_options_equal(&options, &system->options))
+        return PL_OK;
+    system->options = options;
+    for (pl_loop *loop = system->loops; loop; loop = loop->next)
+        pl_plan_reset(loop);
+    return PL_OK;
+}
+
+int pl_system_rank(const pl_system *system)
+{
+    (void)system;
+    return 0;
+}
+
+pl_dat *pl_system_positions(pl_system *system)
+{
+    return system ? system->positions : NULL;
+}
+
+pl_dat *pl_system_find_dat(pl_system *system, const char *name)
+{
+    pl_dat *dat = system && name ? system->dats : NULL;
+    while (dat && (!dat->name || strcmp(dat->name, name) != 0))
+        dat = dat->next;
+    return dat;
+}
+
+pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type)
+{
+    if (!*name)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`name` is empty");
+    if ((unsigned)type > PL_I64)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`type` of \"%s\" is %d, which is not a pl_type", name,
+                       (int)type);
+    const pl_array *array = system->arrays;
+    while (array && strcmp(array->name, name) != 0)
+        array = array->next;
+    if (array || pl_system_find_dat(system, name))
+        return PL_FAIL(PL_ERROR_ARGUMENT, "the system already has %s named \"%s\"",
+                       array ? "an array" : "a dat", name);
+    return PL_OK;
+}
+
+pl_status pl_check_buffer(const char *name, const void *buffer, size_t bytes, size_t expected)
+{
+    if (bytes != expected)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`bytes` is %zu, but \"%s\" has %zu", bytes, name,
+                       expected);
+    if (bytes && !buffer)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "the buffer of rows or values for \"%s\" is NULL", name);
+    return PL_OK;
+}
