@@ -25,6 +25,7 @@ library_parts = []
 subdir('src/base')
 subdir('gen')
 subdir('cells')
+subdir('mpi')
 subdir('kernels')
 subdir('src')
 
@@ -42,6 +43,7 @@ pairloop_dep = declare_dependency(link_with: library,
   include_directories: include_directories('src/include'), dependencies: math)
 
 install_headers('src/include/pairloop.h')
+install_headers('src/include/pairloop/files.h', subdir: 'pairloop')
 import('pkgconfig').generate(library, libraries: '-lm',
   description: 'Generated particle and pair loops for molecular dynamics')
 

@@ -1,4 +1,5 @@
 /* Global arrays. */
+#include "src/base/hash.h"
 #include "src/objects.h"
 
 #include <inttypes.h>
@@ -7,6 +8,28 @@
 
 static const int64_t max_length = (int64_t)1 << 40;
 
+static pl_status make(pl_system *system, const char *name, pl_type type, int64_t length,
+                      pl_array **array)
+{
+    PL_TRY(pl_check_new_object(system, name, type));
+    if (length < 1 || length > max_length)
+        return PL_FAIL(PL_ERROR_ARGUMENT,
+                       "`length` of \"%s\" is %" PRId64 ", and must be from 1 to 2^40", name,
+                       length);
+    *array = malloc(sizeof **array);
+    if (!*array)
+        return PL_OUT_OF_MEMORY();
+    **array = (pl_array){.system = system,
+                         .name = strdup(name),
+                         .type = type,
+                         .length = length,
+                         .values = calloc((size_t)length, pl_type_bytes(type)),
+                         .next = system->arrays};
+    if (!(*array)->name || !(*array)->values)
+        return PL_FAIL(PL_ERROR_MEMORY, "out of memory for the array \"%s\"", name);
+    return PL_OK;
+}
+
 pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int64_t length,
                           pl_array **array)
 {
@@ -14,26 +37,15 @@ pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int
     *array = NULL;
     PL_REQUIRE(system);
     PL_REQUIRE(name);
-    PL_TRY(pl_check_new_object(system, name, type));
-    if (length < 1 || length > max_length)
-        return PL_FAIL(PL_ERROR_ARGUMENT,
-                       "`length` of \"%s\" is %" PRId64 ", and must be from 1 to 2^40", name,
-                       length);
-    pl_array *created = malloc(sizeof *created);
-    if (!created)
-        return PL_OUT_OF_MEMORY();
-    *created = (pl_array){.system = system,
-                          .name = strdup(name),
-                          .type = type,
-                          .length = length,
-                          .values = calloc((size_t)length, pl_type_bytes(type)),
-                          .next = system->arrays};
-    if (!created->name || !created->values) {
+    pl_array *created = NULL;
+    const pl_status status =
+        pl_system_agree(system, make(system, name, type, length, &created),
+                        PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(1, name), type, (double)length));
+    if (status == PL_OK)
+        *array = system->arrays = created;
+    else if (created)
         pl_array_free(created);
-        return PL_FAIL(PL_ERROR_MEMORY, "out of memory for the array \"%s\"", name);
-    }
-    *array = system->arrays = created;
-    return PL_OK;
+    return status;
 }
 
 void pl_array_free(pl_array *array)
@@ -71,6 +83,7 @@ pl_status pl_array_get(pl_array *array, void *values, size_t bytes)
 {
     PL_REQUIRE(array);
     PL_TRY(check_values(array, values, bytes));
+    PL_TRY(pl_system_settle(array->system));
     memcpy(values, array->values, bytes);
     return PL_OK;
 }

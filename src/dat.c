@@ -1,4 +1,5 @@
-/* Dats, and copying their rows in id order. */
+/* Dats, and copying their rows in and out. */
+#include "src/base/hash.h"
 #include "src/objects.h"
 
 #include <stdlib.h>
@@ -6,18 +7,21 @@
 
 enum { MAX_COMPONENTS = 1 << 20 };
 
-pl_status pl_dat_create_private(pl_system *system, pl_type type, int components, pl_dat **dat)
+pl_status pl_dat_add(pl_system *system, const char *name, pl_type type, int components,
+                     pl_dat **dat)
 {
     pl_dat *created = malloc(sizeof *created);
     if (!created)
         return PL_OUT_OF_MEMORY();
-    *created =
-        (pl_dat){.system = system, .type = type, .components = components, .next = system->dats};
+    *created = (pl_dat){.system = system,
+                        .name = name ? strdup(name) : NULL,
+                        .type = type,
+                        .components = components,
+                        .next = system->dats};
     const size_t bytes = pl_row_bytes(created) * ((size_t)system->count + PL_SPARE_ROWS);
-    const pl_status status = pl_buffer_grow(&created->rows, bytes, 0);
-    if (status != PL_OK) {
-        free(created);
-        return status;
+    if ((name && !created->name) || pl_buffer_grow(&created->rows, bytes, 0) != PL_OK) {
+        pl_dat_free(created);
+        return PL_FAIL(PL_ERROR_MEMORY, "out of memory for a dat of %zu bytes", bytes);
     }
     memset(created->rows.data, 0, bytes);
     *dat = system->dats = created;
@@ -31,18 +35,20 @@ pl_status pl_dat_create(pl_system *system, const char *name, pl_type type, int c
     *dat = NULL;
     PL_REQUIRE(system);
     PL_REQUIRE(name);
-    PL_TRY(pl_check_new_object(system, name, type));
-    if (components < 1 || components > MAX_COMPONENTS)
-        return PL_FAIL(PL_ERROR_ARGUMENT, "`components` of \"%s\" is %d, and must be from 1 to %d",
-                       name, components, MAX_COMPONENTS);
-    char *copy = strdup(name);
-    if (!copy)
-        return PL_OUT_OF_MEMORY();
-    const pl_status status = pl_dat_create_private(system, type, components, dat);
+    pl_status status = pl_check_new_object(system, name, type);
+    if (status == PL_OK && (components < 1 || components > MAX_COMPONENTS))
+        status =
+            PL_FAIL(PL_ERROR_ARGUMENT, "`components` of \"%s\" is %d, and must be from 1 to %d",
+                    name, components, MAX_COMPONENTS);
     if (status == PL_OK)
-        (*dat)->name = copy;
-    else
-        free(copy);
+        status = pl_dat_add(system, name, type, components, dat);
+    status = pl_system_agree(
+        system, status, PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(0, name), type, components));
+    if (status != PL_OK && *dat) {
+        system->dats = (*dat)->next;
+        pl_dat_free(*dat);
+        *dat = NULL;
+    }
     return status;
 }
 
@@ -63,34 +69,69 @@ pl_status pl_dat_get_shape(const pl_dat *dat, pl_type *type, int *components)
     return PL_OK;
 }
 
-static pl_status check_rows(const pl_dat *dat, const void *rows, size_t bytes)
+void pl_dat_touch(pl_dat *dat)
 {
-    return pl_check_buffer(dat->name ? dat->name : "ids", rows, bytes,
-                           pl_row_bytes(dat) * (size_t)dat->system->count);
+    dat->version++;
+    dat->system->moves += dat == dat->system->positions;
+}
+
+static pl_status check_copy(pl_dat *dat, const void *rows, size_t bytes, int64_t count, bool writes)
+{
+    pl_system *system = dat->system;
+    if (writes && dat == system->ids)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "the dat \"ids\" is read-only");
+    pl_status status = writes ? PL_OK : pl_system_take_failure(system);
+    if (status == PL_OK)
+        status = pl_check_buffer(dat->name, rows, bytes, pl_row_bytes(dat) * (size_t)count);
+    PL_TRY(pl_system_agree(system, status, pl_fingerprint_text(writes, dat->name)));
+    if (writes)
+        pl_dat_touch(dat);
+    return PL_OK;
 }
 
 pl_status pl_dat_set_all(pl_dat *dat, const void *rows, size_t bytes)
 {
     PL_REQUIRE(dat);
-    PL_TRY(check_rows(dat, rows, bytes));
-    pl_system *system = dat->system;
-    const int *ranks = system->id_ranks->rows.data;
+    PL_TRY(check_copy(dat, rows, bytes, dat->system->total, true));
+    const int64_t *places = dat->system->places->rows.data;
     const size_t size = pl_row_bytes(dat);
-    for (size_t row = 0; row < (size_t)system->count; row++)
-        memcpy((char *)dat->rows.data + row * size, (const char *)rows + (size_t)ranks[row] * size,
+    for (size_t row = 0; row < (size_t)dat->system->count; row++)
+        memcpy((char *)dat->rows.data + row * size, (const char *)rows + (size_t)places[row] * size,
                size);
-    system->moves += dat == system->positions;
     return PL_OK;
 }
 
+/* Each rank fills in its own rows among zeros, and a bitwise OR joins them in place. */
 pl_status pl_dat_get_all(pl_dat *dat, void *rows, size_t bytes)
 {
     PL_REQUIRE(dat);
-    PL_TRY(check_rows(dat, rows, bytes));
-    const int *ranks = dat->system->id_ranks->rows.data;
+    const pl_system *system = dat->system;
+    PL_TRY(check_copy(dat, rows, bytes, system->total, false));
+    if (system->team && bytes)
+        memset(rows, 0, bytes);
+    const int64_t *places = system->places->rows.data;
     const size_t size = pl_row_bytes(dat);
-    for (size_t row = 0; row < (size_t)dat->system->count; row++)
-        memcpy((char *)rows + (size_t)ranks[row] * size, (const char *)dat->rows.data + row * size,
+    for (size_t row = 0; row < (size_t)system->count; row++)
+        memcpy((char *)rows + (size_t)places[row] * size, (const char *)dat->rows.data + row * size,
                size);
+    pl_team_reduce(system->team, rows, bytes / sizeof(int32_t), PL_I32, TEAM_OR);
+    return PL_OK;
+}
+
+pl_status pl_dat_set_local(pl_dat *dat, const void *rows, size_t bytes)
+{
+    PL_REQUIRE(dat);
+    PL_TRY(check_copy(dat, rows, bytes, dat->system->count, true));
+    if (bytes)
+        memcpy(dat->rows.data, rows, bytes);
+    return PL_OK;
+}
+
+pl_status pl_dat_get_local(pl_dat *dat, void *rows, size_t bytes)
+{
+    PL_REQUIRE(dat);
+    PL_TRY(check_copy(dat, rows, bytes, dat->system->count, false));
+    if (bytes)
+        memcpy(rows, dat->rows.data, bytes);
     return PL_OK;
 }

@@ -143,6 +143,9 @@ pl_status pl_loop_bind_dat(pl_loop *loop, const char *symbol, pl_dat *dat, pl_ac
     PL_REQUIRE(symbol);
     PL_REQUIRE(dat);
     PL_TRY(check_binding(loop, dat->system, dat->name, access));
+    if (dat == loop->system->ids && access != PL_READ)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "loop \"%s\": the ids are read-only; bind `%s` PL_READ",
+                       loop->kernel.name, symbol);
     const bool is_positions = dat == loop->system->positions;
     if (is_positions && loop->kernel.is_pair && access != PL_READ)
         return PL_FAIL(PL_ERROR_ARGUMENT,

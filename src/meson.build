@@ -1,3 +1,8 @@
-library_sources += files('array.c', 'backend.c', 'dat.c', 'loop.c', 'neighbourhood.c',
+library_sources += files('array.c', 'backend.c', 'dat.c', 'loop.c', 'ids.c', 'neighbourhood.c',
   'particles.c', 'plan.c', 'system.c', 'host/frames.c', 'host/pairs.c', 'host/run.c')
 subdir('io')
+
+if mpi.found()
+  library_sources += files('system_mpi.c')
+  install_headers('include/pairloop_mpi.h')
+endif

@@ -116,11 +116,11 @@ static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threa
                                    .threads = threads,
                                    .block_size = choose_block_size(system, threads),
                                    .scratch = &system->workspace.scratch};
-    n->is_built &= n->additions == system->additions;
+    n->is_built &= n->row_changes == system->row_changes;
     if (n->is_built)
         PL_TRY(pl_layout_refresh(&n->layout, &input, &n->is_built));
     n->moves = system->moves;
-    n->additions = system->additions;
+    n->row_changes = system->row_changes;
     if (n->is_built)
         return PL_OK;
     PL_TRY(pl_layout_build(&n->layout, &input));

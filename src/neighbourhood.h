@@ -22,8 +22,8 @@ struct pl_neighbourhood {
     pl_layout layout;
     bool is_built;
     uint64_t builds;
-    uint64_t moves, additions; /* the system's, when the layout was last brought up to date */
-    pl_pairing pairings[2];    /* full, then half */
+    uint64_t moves, row_changes; /* the system's, when the layout was last brought up to date */
+    pl_pairing pairings[2];      /* full, then half */
     int users;
     pl_neighbourhood *next;
 };

@@ -4,6 +4,7 @@
 
 #include "cells/list.h"
 #include "gen/program.h"
+#include "mpi/team.h"
 #include "src/base/options.h"
 
 /* Vector code may read and write this many rows past a dat's last. */
@@ -16,6 +17,7 @@ struct pl_dat {
     pl_type type;
     int components;
     pl_buffer rows;
+    uint64_t version; /* rises with every write */
     pl_dat *next;
 };
 
@@ -42,17 +44,24 @@ struct pl_system {
     pl_box box;
     pl_geometry geometry;
     pl_options options;
-    int count;
-    int64_t next_id;
+    pl_team *team;
+    int count; /* of this rank's particles */
+    int64_t total, next_id, step;
+    uint64_t seed;
     pl_dat *dats, *positions;
-    pl_dat *ids, *id_ranks; /* a particle's rank is its row in the `_all` calls */
+    pl_dat *ids, *places; /* both PL_I64; a particle's place is its row in the `_all` calls */
     pl_array *arrays;
     pl_loop *loops;
     pl_neighbourhood *neighbourhoods;
     /* Each rises when its subject changes. `moves` rises with any change to positions or box. */
-    uint64_t moves, box_changes, additions;
+    uint64_t moves, box_changes, row_changes;
     int builds_until_sort;
     pl_workspace workspace;
+
+    /* A run's failure on one rank waits here for the next collective, to save one of its own. */
+    bool may_have_failed; /* the same on every rank */
+    pl_status failure;
+    char failure_message[1024];
 };
 
 /* How a loop is to run. It holds until the loop's symbols or the system's options change. */
@@ -84,15 +93,45 @@ static inline size_t pl_row_bytes(const pl_dat *dat)
 }
 
 /* ---- dat.c, array.c ---- */
-pl_status pl_dat_create_private(pl_system *system, pl_type type, int components, pl_dat **dat);
+
+/* On this rank alone, without checks. */
+pl_status pl_dat_add(pl_system *system, const char *name, pl_type type, int components,
+                     pl_dat **dat);
 void pl_dat_free(pl_dat *dat);
 void pl_array_free(pl_array *array);
 
+/* Records that a dat's rows have been written. */
+void pl_dat_touch(pl_dat *dat);
+
 /* ---- system.c ---- */
+
+/* The system owns the team from here on, even if this fails. */
+pl_status pl_system_create_in_team(pl_team *team, const pl_box *box, pl_system **system);
+
+/* Collective: fails everywhere if `status` is a failure on any rank, or the fingerprints differ. */
+pl_status pl_system_agree(pl_system *system, pl_status status, uint64_t fingerprint);
+
+/* Alone, returns `status`. In a team, keeps a failure for pl_system_take_failure. */
+pl_status pl_system_defer(pl_system *system, pl_status status);
+pl_status pl_system_take_failure(pl_system *system);
+
+/* Collective, before results are read: reports any rank's deferred failure. */
+pl_status pl_system_settle(pl_system *system);
+
 pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type);
 pl_status pl_check_buffer(const char *name, const void *buffer, size_t bytes, size_t expected);
 
+/* ---- ids.c ---- */
+
+/* Collective: numbers all ranks' ids from `first`, in rising order. They lie within `range`, ends
+ * included. An id that comes twice is an error. */
+pl_status pl_place_ids(pl_team *team, const int64_t *ids, int count, const int64_t range[2],
+                       int64_t first, int64_t *places);
+
 /* ---- particles.c ---- */
+
+/* Makes room in every dat for `count` rows and the spare ones, keeping the present rows. */
+pl_status pl_particles_reserve(pl_system *system, int64_t count);
 
 enum { PL_REORDER_WORDS = 6 };
 

@@ -1,4 +1,5 @@
 /* Adding particles, their ids, and reordering their rows. */
+#include "src/base/hash.h"
 #include "src/base/parallel.h"
 #include "src/objects.h"
 
@@ -6,84 +7,101 @@
 #include <stdlib.h>
 #include <string.h>
 
-static pl_status check_count(const pl_system *system, int64_t count, const double *positions)
+pl_status pl_particles_reserve(pl_system *system, int64_t count)
+{
+    if (count > PL_MAX_PARTICLES)
+        return PL_FAIL(PL_ERROR_LIMIT,
+                       "a count of %" PRId64 " is past the limit of %d particles a process", count,
+                       PL_MAX_PARTICLES);
+    for (pl_dat *dat = system->dats; dat; dat = dat->next)
+        PL_TRY(pl_buffer_grow(&dat->rows, ((size_t)count + PL_SPARE_ROWS) * pl_row_bytes(dat),
+                              (size_t)system->count * pl_row_bytes(dat)));
+    return PL_OK;
+}
+
+static int64_t *new_rows(const pl_dat *dat)
+{
+    return (int64_t *)dat->rows.data + dat->system->count;
+}
+
+/* Writes zeroed rows with the positions after the last, where they do not count yet. */
+static pl_status stage_rows(pl_system *system, int64_t count, const double *positions)
 {
     if (count < 0)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`count` is %" PRId64 ", which is negative", count);
-    if (count > PL_MAX_PARTICLES - system->count)
-        return PL_FAIL(PL_ERROR_LIMIT, "`count` would take the process past %d particles",
-                       PL_MAX_PARTICLES);
     if (count && !positions)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`positions` is NULL");
+    PL_TRY(pl_particles_reserve(system, count > PL_MAX_PARTICLES ? count : system->count + count));
+    for (pl_dat *dat = system->dats; dat; dat = dat->next)
+        memset((char *)dat->rows.data + (size_t)system->count * pl_row_bytes(dat), 0,
+               ((size_t)count + PL_SPARE_ROWS) * pl_row_bytes(dat));
+    if (count)
+        memcpy((pl_point *)system->positions->rows.data + system->count, positions,
+               (size_t)count * sizeof(pl_point));
     return PL_OK;
 }
 
-/* Appends zeroed rows with the positions. Ids are the caller's to set. */
-static pl_status append_rows(pl_system *system, int count, const double *positions)
+static void commit_rows(pl_system *system, int64_t count, int64_t total, int64_t next_id)
 {
-    const size_t old = (size_t)system->count, added = (size_t)count + PL_SPARE_ROWS;
-    for (pl_dat *dat = system->dats; dat; dat = dat->next) {
-        const size_t size = pl_row_bytes(dat);
-        PL_TRY(pl_buffer_grow(&dat->rows, (old + added) * size, old * size));
-        memset((char *)dat->rows.data + old * size, 0, added * size);
-    }
-    memcpy((pl_point *)system->positions->rows.data + old, positions,
-           (size_t)count * sizeof(pl_point));
     /* A few more particles do not spoil the order. */
-    if (count > system->count / 16)
+    if (total > system->total / 16)
         system->builds_until_sort = 0;
-    system->count += count;
-    system->additions++;
+    system->count += (int)count;
+    system->total += total;
+    system->next_id = next_id;
+    system->row_changes++;
     system->moves++;
-    return PL_OK;
 }
 
-static void set_id(pl_system *system, int row, int64_t id, int rank)
+/* How many all ranks add. The classic mistake is for each of them to add the whole system. */
+static pl_status count_additions(pl_system *system, int64_t count, const double *positions,
+                                 int64_t *total)
 {
-    ((int64_t *)system->ids->rows.data)[row] = id;
-    ((int *)system->id_ranks->rows.data)[row] = rank;
-    system->next_id = id + 1;
+    *total = count;
+    if (!system->team)
+        return PL_OK;
+    const int64_t print = (int64_t)pl_fingerprint(0, positions, (size_t)count * sizeof(pl_point));
+    int64_t extremes[2] = {print, ~print};
+    pl_team_reduce(system->team, extremes, 2, PL_I64, TEAM_MAX);
+    pl_team_reduce(system->team, total, 1, PL_I64, TEAM_SUM);
+    if (*total && extremes[0] == ~extremes[1])
+        return PL_FAIL(PL_ERROR_ARGUMENT,
+                       "every rank passed the same `positions`; each particle is to "
+                       "be added by one rank, and the others may add none");
+    return PL_OK;
 }
 
 pl_status pl_particles_add(pl_system *system, int64_t count, const double *positions)
 {
     PL_REQUIRE(system);
-    PL_TRY(check_count(system, count, positions));
-    if (count > INT64_MAX - system->next_id)
+    int64_t total;
+    PL_TRY(pl_team_agree(system->team, stage_rows(system, count, positions)));
+    PL_TRY(count_additions(system, count, positions, &total));
+    if (total > INT64_MAX - system->next_id)
         return PL_FAIL(PL_ERROR_LIMIT, "the ids have run out");
-    const int first = system->count;
-    if (count)
-        PL_TRY(append_rows(system, (int)count, positions));
-    for (int row = first; row < system->count; row++)
-        set_id(system, row, system->next_id, row);
+    const int64_t below = pl_team_sum_below(system->team, count);
+    for (int64_t k = 0; k < count; k++) {
+        new_rows(system->ids)[k] = system->next_id + below + k;
+        new_rows(system->places)[k] = system->total + below + k;
+    }
+    if (total)
+        commit_rows(system, count, total, system->next_id + total);
     return PL_OK;
 }
 
-typedef struct {
-    int64_t id;
-    int row;
-} id_and_row;
-
-static int by_id(const void *left, const void *right)
+static pl_status stage_ids(pl_system *system, int64_t count, const int64_t *ids, int64_t *greatest)
 {
-    const int64_t a = ((const id_and_row *)left)->id, b = ((const id_and_row *)right)->id;
-    return (a > b) - (a < b);
-}
-
-static pl_status add_sorted(pl_system *system, int count, const double *positions,
-                            const id_and_row *sorted)
-{
-    if (sorted[0].id < system->next_id || sorted[count - 1].id == INT64_MAX)
-        return PL_FAIL(PL_ERROR_ARGUMENT,
-                       "`ids` must be from %" PRId64 " to 2^63 - 2, and one is %" PRId64,
-                       system->next_id, sorted[0].id < system->next_id ? sorted[0].id : INT64_MAX);
-    for (int k = 1; k < count; k++)
-        if (sorted[k].id == sorted[k - 1].id)
-            return PL_FAIL(PL_ERROR_ARGUMENT, "`ids` has the id %" PRId64 " twice", sorted[k].id);
-    const int first = system->count;
-    PL_TRY(append_rows(system, count, positions));
-    for (int k = 0; k < count; k++)
-        set_id(system, first + sorted[k].row, sorted[k].id, first + k);
+    if (count && !ids)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`ids` is NULL");
+    for (int64_t k = 0; k < count; k++) {
+        if (ids[k] < system->next_id || ids[k] == INT64_MAX)
+            return PL_FAIL(PL_ERROR_ARGUMENT,
+                           "`ids` must be from %" PRId64 " to 2^63 - 2, and one is %" PRId64,
+                           system->next_id, ids[k]);
+        new_rows(system->ids)[k] = ids[k];
+        greatest[0] = -ids[k] > greatest[0] ? -ids[k] : greatest[0];
+        greatest[1] = ids[k] > greatest[1] ? ids[k] : greatest[1];
+    }
     return PL_OK;
 }
 
@@ -91,30 +109,30 @@ pl_status pl_particles_add_with_ids(pl_system *system, int64_t count, const doub
                                     const int64_t *ids)
 {
     PL_REQUIRE(system);
-    PL_TRY(check_count(system, count, positions));
-    if (!count)
+    int64_t total, greatest[2] = {-INT64_MAX, 0}; /* of the negated ids, and of the ids */
+    pl_status status = stage_rows(system, count, positions);
+    if (status == PL_OK)
+        status = stage_ids(system, count, ids, greatest);
+    PL_TRY(pl_team_agree(system->team, status));
+    PL_TRY(count_additions(system, count, positions, &total));
+    if (!total)
         return PL_OK;
-    PL_REQUIRE(ids);
-    id_and_row *sorted = malloc((size_t)count * sizeof *sorted);
-    if (!sorted)
-        return PL_OUT_OF_MEMORY();
-    for (int row = 0; row < count; row++)
-        sorted[row] = (id_and_row){ids[row], row};
-    qsort(sorted, (size_t)count, sizeof *sorted, by_id);
-    const pl_status status = add_sorted(system, (int)count, positions, sorted);
-    free(sorted);
-    return status;
+    pl_team_reduce(system->team, greatest, 2, PL_I64, TEAM_MAX);
+    PL_TRY(pl_place_ids(system->team, new_rows(system->ids), (int)count,
+                        (int64_t[]){-greatest[0], greatest[1]}, system->total,
+                        new_rows(system->places)));
+    commit_rows(system, count, total, greatest[1] + 1);
+    return PL_OK;
 }
 
 int64_t pl_particles_count(const pl_system *system)
 {
-    return system ? system->count : 0;
+    return system ? system->total : 0;
 }
 
-pl_status pl_particles_get_ids_all(pl_system *system, int64_t *ids, size_t bytes)
+int64_t pl_particles_count_local(const pl_system *system)
 {
-    PL_REQUIRE(system);
-    return pl_dat_get_all(system->ids, ids, bytes);
+    return system ? system->count : 0;
 }
 
 /* A strip of some words of each row of one dat, on its way into the spare memory and back. */

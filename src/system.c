@@ -3,6 +3,7 @@
 #include "src/base/float_mode.h"
 #include "src/plan.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,9 +17,24 @@ static pl_status set_up(pl_system *system, const pl_box *box)
     PL_TRY(pl_system_set_box(system, box));
     PL_TRY(pl_options_from_environment(&system->options));
     PL_TRY(pl_backend_check(system->options.backend));
-    PL_TRY(pl_dat_create(system, "positions", PL_F64, 3, &system->positions));
-    PL_TRY(pl_dat_create_private(system, PL_I64, 1, &system->ids));
-    return pl_dat_create_private(system, PL_I32, 1, &system->id_ranks);
+    PL_TRY(pl_dat_add(system, "positions", PL_F64, 3, &system->positions));
+    PL_TRY(pl_dat_add(system, "ids", PL_I64, 1, &system->ids));
+    return pl_dat_add(system, NULL, PL_I64, 1, &system->places);
+}
+
+pl_status pl_system_create_in_team(pl_team *team, const pl_box *box, pl_system **system)
+{
+    pl_system *created = calloc(1, sizeof *created);
+    pl_status status = created ? set_up(created, box) : PL_OUT_OF_MEMORY();
+    status = pl_team_agree(team, status);
+    if (status == PL_OK && created) {
+        created->team = team;
+        *system = created;
+    } else {
+        pl_system_destroy(created);
+        pl_team_destroy(team);
+    }
+    return status;
 }
 
 pl_status pl_system_create(const pl_box *box, pl_system **system)
@@ -26,15 +42,9 @@ pl_status pl_system_create(const pl_box *box, pl_system **system)
     PL_REQUIRE(system);
     *system = NULL;
     PL_REQUIRE(box);
-    pl_system *created = calloc(1, sizeof *created);
-    if (!created)
-        return PL_OUT_OF_MEMORY();
-    const pl_status status = set_up(created, box);
-    if (status == PL_OK)
-        *system = created;
-    else
-        pl_system_destroy(created);
-    return status;
+    pl_team *team;
+    PL_TRY(pl_team_of_world(&team));
+    return pl_system_create_in_team(team, box, system);
 }
 
 void pl_system_destroy(pl_system *system)
@@ -58,6 +68,7 @@ void pl_system_destroy(pl_system *system)
     pl_buffer_free(&workspace->scratch);
     pl_buffer_free(&workspace->frames);
     pl_buffer_free(&workspace->thread_buffers);
+    pl_team_destroy(system->team);
     free(system);
 }
 
@@ -101,8 +112,41 @@ pl_status pl_system_set_option(pl_system *system, const char *name, const char *
 
 int pl_system_rank(const pl_system *system)
 {
-    (void)system;
-    return 0;
+    return pl_team_place(system ? system->team : NULL).rank;
+}
+
+int pl_system_rank_count(const pl_system *system)
+{
+    return pl_team_place(system ? system->team : NULL).size;
+}
+
+pl_status pl_system_set_step(pl_system *system, int64_t step)
+{
+    PL_REQUIRE(system);
+    system->step = step;
+    return PL_OK;
+}
+
+int64_t pl_system_step(const pl_system *system)
+{
+    return system ? system->step : 0;
+}
+
+pl_status pl_system_set_seed(pl_system *system, uint64_t seed)
+{
+    PL_REQUIRE(system);
+    system->seed = seed;
+    return PL_OK;
+}
+
+uint64_t pl_system_seed(const pl_system *system)
+{
+    return system ? system->seed : 0;
+}
+
+pl_dat *pl_system_ids(pl_system *system)
+{
+    return system ? system->ids : NULL;
 }
 
 pl_dat *pl_system_positions(pl_system *system)
@@ -118,6 +162,44 @@ pl_dat *pl_system_find_dat(pl_system *system, const char *name)
     return dat;
 }
 
+pl_array *pl_system_find_array(pl_system *system, const char *name)
+{
+    pl_array *array = system && name ? system->arrays : NULL;
+    while (array && strcmp(array->name, name) != 0)
+        array = array->next;
+    return array;
+}
+
+pl_status pl_system_agree(pl_system *system, pl_status status, uint64_t fingerprint)
+{
+    return pl_team_vote(system->team, status, &(pl_ballot){.fingerprint = fingerprint});
+}
+
+pl_status pl_system_defer(pl_system *system, pl_status status)
+{
+    if (!system->team)
+        return status;
+    if (status != PL_OK && system->failure == PL_OK) {
+        system->failure = status;
+        snprintf(system->failure_message, sizeof system->failure_message, "%s", pl_last_error());
+    }
+    return PL_OK;
+}
+
+pl_status pl_system_take_failure(pl_system *system)
+{
+    const pl_status status = system->failure;
+    system->failure = PL_OK;
+    system->may_have_failed = false;
+    return status == PL_OK ? PL_OK : PL_FAIL(status, "%s", system->failure_message);
+}
+
+pl_status pl_system_settle(pl_system *system)
+{
+    return system->may_have_failed ? pl_team_agree(system->team, pl_system_take_failure(system))
+                                   : PL_OK;
+}
+
 pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type)
 {
     if (!*name)
@@ -125,9 +207,7 @@ pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type)
     if ((unsigned)type > PL_I64)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`type` of \"%s\" is %d, which is not a pl_type", name,
                        (int)type);
-    const pl_array *array = system->arrays;
-    while (array && strcmp(array->name, name) != 0)
-        array = array->next;
+    const pl_array *array = pl_system_find_array(system, name);
     if (array || pl_system_find_dat(system, name))
         return PL_FAIL(PL_ERROR_ARGUMENT, "the system already has %s named \"%s\"",
                        array ? "an array" : "a dat", name);

@@ -127,7 +127,7 @@ static void columns_become_dats_in_id_order(void **state)
                                   "c -0.5 2 3 1.5 -2 0.25 -4 false\n",
                                   0);
     int64_t ids[2];
-    assert_int_equal(pl_particles_get_ids_all(system, ids, sizeof ids), PL_OK);
+    assert_int_equal(pl_dat_get_all(pl_system_ids(system), ids, sizeof ids), PL_OK);
     assert_int_equal(ids[0], 3);
     assert_int_equal(ids[1], 70);
     assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);

@@ -3,7 +3,7 @@
 #define PL_GEN_JIT_COMPILER_H
 
 #include "gen/jit/file.h"
-#include "gen/jit/hash.h"
+#include "src/base/hash.h"
 
 typedef struct {
     const char *name; /* as the user gave it */

@@ -10,7 +10,7 @@
 void pl_set_error(const char *format, ...) PL_PRINTF(1);
 
 /* Sets the message and has the value `status`. */
-#define PL_FAIL(status, ...) (pl_set_error(__VA_ARGS__), (status))
+#define PL_FAIL(status, ...) ((pl_status)(pl_set_error(__VA_ARGS__), (status)))
 
 #define PL_OUT_OF_MEMORY() PL_FAIL(PL_ERROR_MEMORY, "out of memory")
 

@@ -46,10 +46,11 @@ pl_status pl_host_run(pl_loop *loop)
         const pl_symbol *symbol = &loop->kernel.symbols[s];
         if (symbol->kind != SYMBOL_DAT)
             continue;
-        const pl_dat *dat = loop->bindings[s].dat;
+        pl_dat *dat = loop->bindings[s].dat;
         if (symbol->access == PL_INC_ZERO && !loop->plan.program->uses[s].clears_itself)
             memset(dat->rows.data, 0, pl_row_bytes(dat) * (size_t)system->count);
-        system->moves += symbol->is_positions && symbol->access != PL_READ;
+        if (symbol->access != PL_READ)
+            pl_dat_touch(dat);
     }
     const int threads = pl_backend_of(system)->threads();
     if (loop->kernel.is_pair)

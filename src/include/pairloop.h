@@ -7,7 +7,11 @@
  * - A system owns the dats, arrays and loops made from it. One thread at a time may use a system.
  * - Strings and buffers are copied, so the caller's need not outlive the call.
  * - `bytes` is the size of the caller's buffer, and must match exactly.
- * - Calls ending in `_all` cover the whole system: a row a particle, by rising id. */
+ * - Calls ending in `_all` cover the whole system: a row a particle, by rising id.
+ * - Calls ending in `_local` cover the particles that this rank owns, in the library's order. That
+ *   is the same for every dat, and holds until a pair loop runs. New particles come last.
+ * - Under MPI, a call that returns a pl_status is collective: every rank makes it, with the same
+ *   arguments but for its own particles, and it fails on all of them or on none. */
 #ifndef PAIRLOOP_H
 #define PAIRLOOP_H
 
@@ -33,7 +37,8 @@ typedef enum {
     PL_ERROR_RUN,         /* a running body indexed out of range or divided an integer by zero */
     PL_ERROR_LIMIT,       /* past a stated limit of size or nesting */
     PL_ERROR_IO,          /* a file cannot be opened, read or written */
-    PL_ERROR_FORMAT       /* a file's contents are malformed or ambiguous */
+    PL_ERROR_FORMAT,      /* a file's contents are malformed or ambiguous */
+    PL_ERROR_MPI          /* MPI failed, or the ranks made different calls */
 } pl_status;
 
 typedef enum { PL_F64, PL_F32, PL_I32, PL_I64 } pl_type;
@@ -77,21 +82,31 @@ PL_API pl_status pl_system_get_box(const pl_system *system, pl_box *box);
  *   reproducible  0 | 1 */
 PL_API pl_status pl_system_set_option(pl_system *system, const char *name, const char *value);
 
+/* This process's place among the system's, from 0, and how many there are. */
 PL_API int pl_system_rank(const pl_system *system);
+PL_API int pl_system_rank_count(const pl_system *system);
 
 /* The dat named "positions": PL_F64 x 3. */
 PL_API pl_dat *pl_system_positions(pl_system *system);
 
-/* The dat of that name, or NULL. */
+/* The dat or array of that name, or NULL. */
 PL_API pl_dat *pl_system_find_dat(pl_system *system, const char *name);
+PL_API pl_array *pl_system_find_array(pl_system *system, const char *name);
 
-/* Makes a system from frame `frame` (from 0) of an extended or plain XYZ file. A file without a
- * lattice gives an open box. Further columns become dats; see docs/formats.md. */
-PL_API pl_status pl_system_read_xyz(const char *path, int64_t frame, pl_system **system);
+/* The read-only dat named "ids": PL_I64 x 1. A particle keeps its id for good. */
+PL_API pl_dat *pl_system_ids(pl_system *system);
+
+/* The step number and the seed of random numbers. Both start at zero, change only when set, and
+ * are stored with the system. */
+PL_API pl_status pl_system_set_step(pl_system *system, int64_t step);
+PL_API int64_t pl_system_step(const pl_system *system);
+PL_API pl_status pl_system_set_seed(pl_system *system, uint64_t seed);
+PL_API uint64_t pl_system_seed(const pl_system *system);
 
 /* ---- Particles ---- */
 
-/* Adds `count` particles with the next unused ids. Their other dats start at zero. */
+/* Adds this rank's `count` particles, anywhere. They take the next unused ids, by rank and then by
+ * row, and their other dats start at zero. */
 PL_API pl_status pl_particles_add(pl_system *system, int64_t count, const double *positions);
 
 /* The same with the caller's ids: distinct, in any order, from 0, and above every earlier id. */
@@ -101,7 +116,8 @@ PL_API pl_status pl_particles_add_with_ids(pl_system *system, int64_t count,
 /* How many particles the whole system has. */
 PL_API int64_t pl_particles_count(const pl_system *system);
 
-PL_API pl_status pl_particles_get_ids_all(pl_system *system, int64_t *ids, size_t bytes);
+/* How many this rank owns. */
+PL_API int64_t pl_particles_count_local(const pl_system *system);
 
 /* ---- Dats and arrays: they start at zero, and share one set of names ---- */
 
@@ -110,6 +126,8 @@ PL_API pl_status pl_dat_create(pl_system *system, const char *name, pl_type type
 PL_API pl_status pl_dat_get_shape(const pl_dat *dat, pl_type *type, int *components);
 PL_API pl_status pl_dat_set_all(pl_dat *dat, const void *rows, size_t bytes);
 PL_API pl_status pl_dat_get_all(pl_dat *dat, void *rows, size_t bytes);
+PL_API pl_status pl_dat_set_local(pl_dat *dat, const void *rows, size_t bytes);
+PL_API pl_status pl_dat_get_local(pl_dat *dat, void *rows, size_t bytes);
 
 PL_API pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int64_t length,
                                  pl_array **array);
@@ -169,5 +187,7 @@ PL_API pl_status pl_lennard_jones_loop_create(pl_system *system, double epsilon,
 #ifdef __cplusplus
 }
 #endif
+
+#include "pairloop/files.h"
 
 #endif

@@ -1,14 +1,22 @@
-/* Hashes for cache keys and checksums. */
-#include "gen/jit/hash.h"
+/* Hashes, from xxHash. */
+#include "src/base/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-/* The analyser follows inlined code, and reports on paths in xxHash that cannot be taken. */
-#ifndef __clang_analyzer__
 #define XXH_INLINE_ALL
-#endif
 #include <xxhash.h>
+
+uint64_t pl_fingerprint(uint64_t so_far, const void *data, size_t bytes)
+{
+    return XXH64(data, bytes, so_far);
+}
+
+uint64_t pl_fingerprint_text(uint64_t so_far, const char *text)
+{
+    return pl_fingerprint(so_far, text, strlen(text));
+}
 
 pl_hash pl_hash_text(const pl_text *text)
 {

@@ -1,0 +1,3 @@
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
+library_deps += mpi
+library_sources += files('route.c', mpi.found() ? 'team.c' : 'team_alone.c')
