@@ -2,7 +2,7 @@
 
 # These use the public API, through the shared library.
 public_tests = [
-  'command', 'nist_lennard_jones', 'xyz_reader',
+  'nist_lennard_jones',
 ]
 
 # These reach internal parts, through the static library.
@@ -45,3 +45,5 @@ test('install', find_program('test_install.sh'),
   args: [meson.project_build_root(), get_option('prefix') / get_option('libdir'),
     get_option('prefix') / get_option('bindir')],
   env: test_environment, depends: [library, pairloop_cli], timeout: test_timeout)
+
+subdir('files')
