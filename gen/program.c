@@ -62,6 +62,7 @@ static void choose_pasting(struct pl_generation *g, const char *reason)
     g->program = (pl_program){.path_reason = reason,
                               .precision_reason = "the body is pasted",
                               .list_reason = "the body is pasted",
+                              .can_fault = true,
                               .lanes = 1,
                               .cutoff = g->context.kernel->cutoff,
                               .generation = g};
@@ -86,6 +87,8 @@ static void analyse(struct pl_generation *g, const pl_request *request)
         (pl_program){.vectorised = true, .cutoff = context->kernel->cutoff, .generation = g};
     g->graph = pl_optimise(graph, request, &g->program);
     g->program.lanes = choose_lanes(g->program.in_float);
+    for (const ir_effect *effect = g->graph->effects; effect; effect = effect->next)
+        g->program.can_fault |= effect->target == TARGET_FAULT;
 }
 
 static pl_status try_to_analyse(struct pl_generation *g, const pl_request *request)

@@ -18,12 +18,14 @@ typedef struct {
 typedef struct {
     bool clears_itself; /* a PL_INC_ZERO dat needs no zeroing beforehand */
     bool is_widened;    /* a thread's copy of a reduced PL_F32 array holds doubles */
+    bool read_at_j;     /* a dat's rows are needed for ghosts too */
 } pl_use;
 
 typedef struct {
     /* From pl_program_create. A reason says why the flag beside it is as it is. */
     bool vectorised, in_float, half;
     const char *path_reason, *precision_reason, *list_reason;
+    bool can_fault; /* a run may set its frame's `fault` */
     int lanes;
     int cost;      /* for one vector of pairs, in additions, roughly */
     double cutoff; /* the kernel's, or less if the body ignores pairs beyond that */

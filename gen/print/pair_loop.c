@@ -198,6 +198,14 @@ static void print_fold_and_merge(pair_printer *p, const shape_printer *shape)
     pl_text_line(text, "}");
     pl_text_line(text, "}\n");
 
+    pl_text_line(text, "static void clear(void *totals, int count)\n{");
+    pl_text_line(text, "for (totals_t *total = totals; count--; total++) {");
+    FOR_EACH_DAT_OUTPUT (o, p)
+        pl_text_line(text, "total->%s = (q%s){pl_quad(PL_SAME, %s)};", o->name,
+                     pl_type_spelling(o->type), pl_identity_spelling(&p->body, o));
+    pl_text_line(text, "}");
+    pl_text_line(text, "}\n");
+
     pl_text_line(text, "static void merge(void *totals, const void *ghosts, const int *sources, "
                        "int first, int count)\n{");
     pl_text_line(text, "for (int n = 0; n < count; n++) {");
@@ -259,6 +267,10 @@ void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *progra
                                     .is_widened = true};
     }
 
+    for (int n = 0; n < p.body.live.count; n++)
+        if (p.body.live.nodes[n]->op == IR_FIELD_J)
+            program->uses[p.body.live.nodes[n]->symbol].read_at_j = true;
+
     pl_text_printf(text, "#define PL_HALF %d\n", p.half);
     pl_print_preamble(&p.body, program->lanes, program->in_float);
     pl_text_printf(text, "\n%s\n%s\n", pl_runtime_cluster, shape->runtime);
@@ -275,7 +287,7 @@ void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *progra
     pl_text_line(text, "%d * sizeof(gathered_t), %d * sizeof(sums_t), sizeof(totals_t),",
                  shape->records, shape->records);
     pl_text_line(text, ".gather = gather, .compute = compute,%s%s",
-                 scatters && p.half ? " .fold = fold, .merge = merge," : "",
+                 scatters && p.half ? " .fold = fold, .clear = clear, .merge = merge," : "",
                  scatters ? " .scatter = scatter," : "");
     pl_text_line(text, "};");
 }

@@ -67,6 +67,24 @@ static void plan_checks(paster *p, pl_use *uses)
     }
 }
 
+/* Any use but `D.i` may reach .j, and so may a macro from a header. */
+static void find_reads_at_j(const paster *p, pl_use *uses)
+{
+    const pl_kernel *kernel = p->context->kernel;
+    bool has_header = false;
+    for (const pl_token *t = p->tokens->first; t < p->tokens->end; t++) {
+        const int s = pl_token_symbol(kernel, t);
+        has_header |= t->directive == t && pl_token_is(t + 1, "include");
+        if (s >= 0 && !(pl_token_is(t + 1, ".") && pl_token_is(t + 2, "i") && !t->directive))
+            uses[s].read_at_j = true;
+    }
+    for (int s = 0; s < kernel->symbol_count; s++) {
+        const pl_symbol *symbol = &kernel->symbols[s];
+        uses[s].read_at_j = (uses[s].read_at_j || has_header) && symbol->kind == SYMBOL_DAT &&
+                            symbol->access == PL_READ && !symbol->is_positions;
+    }
+}
+
 static void copy_tokens(paster *p, const pl_token *first, const pl_token *end)
 {
     for (const pl_token *t = first; t < end; t++) {
@@ -153,6 +171,7 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
                 .last = &p.insertions};
     plan_renaming(&p);
     plan_checks(&p, program->uses);
+    find_reads_at_j(&p, program->uses);
 
     pl_text_printf(
         text, "#define PL_PAIRS %d\n#define PL_ENTRY_SLOTS %d\n#define PL_CUTOFF2 %s\n\n%s\n%s\n",

@@ -52,6 +52,7 @@ typedef struct {
     void (*compute)(pl_frame *frame, const pl_block_view *block, int first, int count,
                     const pl_row *rows, const int *entries);
     void (*fold)(const pl_block_view *block);
+    void (*clear)(void *totals, int count);
     /* Joins the totals of `count` ghosts into those of the clusters `sources[k] - first`. */
     void (*merge)(void *totals, const void *ghosts, const int *sources, int first, int count);
     void (*scatter)(pl_frame *frame, const pl_block_view *block);
