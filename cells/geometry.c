@@ -94,3 +94,58 @@ bool pl_bounds_near(const pl_bounds *a, const pl_bounds *b, const double shift[3
                                              a->low[axis] - (b->high[axis] + shift[axis])));
     return pl_dot(gap, gap) < reach * reach;
 }
+
+static void fractional_range(const double dual[3], double span, const pl_bounds *bounds,
+                             double range[2])
+{
+    double low = 0, high = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double a = dual[axis] * bounds->low[axis], b = dual[axis] * bounds->high[axis];
+        low += pl_lesser(a, b);
+        high += pl_greater(a, b);
+    }
+    range[0] = pl_greater(low, -span);
+    range[1] = pl_lesser(high, span);
+}
+
+double pl_image_range(const pl_geometry *geometry, const double span[3], const pl_bounds *a,
+                      const pl_bounds *b, double reach, int low[3], int high[3])
+{
+    const double rounding = 1e-6, furthest = 1e9;
+    double count = 1;
+    for (int k = 0; k < 3; k++) {
+        double of_a[2], of_b[2];
+        fractional_range(geometry->duals[k], span[k], a, of_a);
+        fractional_range(geometry->duals[k], span[k], b, of_b);
+        const double margin = reach * pl_length(geometry->duals[k]) + rounding;
+        low[k] = (int)pl_greater(-furthest, ceil(of_a[0] - of_b[1] - margin));
+        high[k] = (int)pl_lesser(furthest, floor(of_a[1] - of_b[0] + margin));
+        count *= pl_greater(0, high[k] - low[k] + 1);
+    }
+    return count;
+}
+
+bool pl_next_image(int image[3], const int low[3], const int high[3])
+{
+    for (int k = 2; k >= 0; k--) {
+        if (++image[k] <= high[k])
+            return true;
+        image[k] = low[k];
+    }
+    return false;
+}
+
+/* Every term changes sign exactly when the sides swap. Going by direction gives even shares. */
+bool pl_takes_pairs(const pl_bounds *a, const pl_bounds *b, const int image[3],
+                    const double shift[3], int order)
+{
+    static const double direction[3] = {1, 0.75, 0.5625};
+    double offset[3];
+    for (int axis = 0; axis < 3; axis++)
+        offset[axis] =
+            (b->low[axis] + b->high[axis]) - (a->low[axis] + a->high[axis]) + 2 * shift[axis];
+    const double ahead = pl_dot(offset, direction);
+    if (ahead != 0)
+        return ahead > 0;
+    return (order ? order : image[0] ? image[0] : image[1] ? image[1] : image[2]) > 0;
+}

@@ -61,4 +61,17 @@ static inline void pl_bounds_include(pl_bounds *bounds, const double low[3], con
 /* Whether `b`, moved by `shift`, comes within `reach` of `a`. */
 bool pl_bounds_near(const pl_bounds *a, const pl_bounds *b, const double shift[3], double reach);
 
+/* The images of `b` that may come within `reach` of `a`, from low to high on each axis, and how
+ * many they are. `span` bounds |position . dual| for what is in either. */
+double pl_image_range(const pl_geometry *geometry, const double span[3], const pl_bounds *a,
+                      const pl_bounds *b, double reach, int low[3], int high[3]);
+
+/* Steps through a range that is not empty, starting from `low`. False after the last. */
+bool pl_next_image(int image[3], const int low[3], const int high[3]);
+
+/* On a half list, whether `a`, and not `b`, computes the pairs between `a` and that image of `b`.
+ * `order` is the number of `b` less that of `a`. Exactly one of the two sides gets true. */
+bool pl_takes_pairs(const pl_bounds *a, const pl_bounds *b, const int image[3],
+                    const double shift[3], int order);
+
 #endif

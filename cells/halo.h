@@ -1,5 +1,5 @@
 /* For each block, the clusters around it that its pairs can reach: its ghosts. A ghost is a cluster
- * of another block, or a periodic image of any. */
+ * of another block, on this rank or another, or a periodic image of any. */
 #ifndef PL_CELLS_HALO_H
 #define PL_CELLS_HALO_H
 
@@ -11,6 +11,7 @@ typedef struct {
     int cluster_count, segment_count;
     int64_t first_total; /* how many clusters all earlier blocks have */
     int first_incoming;
+    bool is_interior; /* it has no foreign ghosts */
 } pl_block_halo;
 
 /* A segment of some block, as its source block sees it. */
@@ -18,17 +19,29 @@ typedef struct {
     int block, segment;
 } pl_incoming;
 
+/* Clusters of another rank's block that this rank needs in one image. They are numbered as blocks
+ * after the own ones. */
+typedef struct {
+    pl_block block;
+    int image[3];
+} pl_foreign_block;
+
 /* Starts as {0} but for the settings. */
 typedef struct {
     bool half;      /* of two blocks that meet, only one has ghosts of the other */
     bool all_pairs; /* every block has ghosts of everything, near or not */
 
-    PL_BUFFER_OF(pl_block_halo) blocks; /* with one more, for its `first_` members */
-    int block_count;
+    PL_BUFFER_OF(pl_block_halo) blocks; /* own, foreign, and one more for its `first_` members */
+    int block_count;                    /* of own ones */
+    PL_BUFFER_OF(pl_foreign_block) foreign; /* set before building */
+    int foreign_count;
     int most_clusters; /* of any block */
     PL_BUFFER_OF(pl_incoming) incoming;
     PL_BUFFER_OF(pl_bounds) tree;
 } pl_halo;
+
+/* Refuses a reach of so many images that listing them would not end. */
+pl_status pl_check_image_count(const pl_layout *layout, const pl_bounds *bounds);
 
 pl_status pl_halo_build(pl_halo *halo, const pl_layout *layout, int threads);
 

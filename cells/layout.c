@@ -10,27 +10,24 @@
 enum { WRAPPING_PARTS = 64 };
 
 typedef struct {
-    pl_layout *layout;
     const pl_layout_input *input;
-    pl_partition partition;
     pl_point *wrapped;
-    int *block_starts; /* by block: its place in the partition's order */
     int parts;
     struct {
         int placed, count;
         double span[3];
     } part[WRAPPING_PARTS];
-} builder;
+} wrapper;
 
 static pl_status wrap_part(void *context, int part, int thread)
 {
     (void)thread;
-    builder *b = context;
-    const int first = pl_share_start(b->input->count, part, b->parts);
-    b->part[part].count = pl_share_start(b->input->count, part + 1, b->parts) - first;
-    b->part[part].placed =
-        pl_hot_loops()->wrap(b->input->geometry, b->input->positions + first, b->part[part].count,
-                             b->wrapped + first, b->part[part].span);
+    wrapper *w = context;
+    const int first = pl_share_start(w->input->count, part, w->parts);
+    w->part[part].count = pl_share_start(w->input->count, part + 1, w->parts) - first;
+    w->part[part].placed =
+        pl_hot_loops()->wrap(w->input->geometry, w->input->positions + first, w->part[part].count,
+                             w->wrapped + first, w->part[part].span);
     return PL_OK;
 }
 
@@ -44,21 +41,30 @@ static pl_status refuse_position(const pl_layout_input *input, int row)
                    finite ? "beyond 1e100, or over 1e15 boxes away" : "not finite");
 }
 
-static pl_status wrap_all(builder *b)
+pl_status pl_wrap_positions(const pl_layout_input *input, pl_point *wrapped, double span[3])
 {
-    const int threads = b->input->threads;
-    b->parts = threads < WRAPPING_PARTS ? threads : WRAPPING_PARTS;
-    PL_TRY(pl_parallel_for(threads, b->parts, wrap_part, b));
-    memset(b->layout->span, 0, sizeof b->layout->span);
-    for (int part = 0; part < b->parts; part++) {
-        if (b->part[part].placed < b->part[part].count)
-            return refuse_position(b->input, pl_share_start(b->input->count, part, b->parts) +
-                                                 b->part[part].placed);
+    wrapper w = {.input = input,
+                 .wrapped = wrapped,
+                 .parts = input->threads < WRAPPING_PARTS ? input->threads : WRAPPING_PARTS};
+    PL_TRY(pl_parallel_for(input->threads, w.parts, wrap_part, &w));
+    span[0] = span[1] = span[2] = 0;
+    for (int part = 0; part < w.parts; part++) {
+        if (w.part[part].placed < w.part[part].count)
+            return refuse_position(input, pl_share_start(input->count, part, w.parts) +
+                                              w.part[part].placed);
         for (int k = 0; k < 3; k++)
-            b->layout->span[k] = pl_greater(b->layout->span[k], b->part[part].span[k]);
+            span[k] = pl_greater(span[k], w.part[part].span[k]);
     }
     return PL_OK;
 }
+
+typedef struct {
+    pl_layout *layout;
+    const pl_layout_input *input;
+    pl_partition partition;
+    pl_point *wrapped;
+    int *block_starts; /* by block: its place in the partition's order */
+} builder;
 
 static pl_status carve_scratch(builder *b)
 {
@@ -116,27 +122,29 @@ static pl_status fill_block(void *context, int index, int thread)
     return PL_OK;
 }
 
-/* Float has 24 bits for whatever a block's particles can reach from its middle. */
-static double find_quantum(const pl_layout *layout)
+static void measure(pl_layout *layout)
 {
-    double widest = 0;
-    for (const pl_block *b = layout->blocks.at; b < layout->blocks.at + layout->block_count; b++)
+    layout->bounds = PL_NO_BOUNDS;
+    layout->widest = 0;
+    for (int b = 0; b < layout->block_count; b++) {
+        const pl_bounds *bounds = &layout->blocks.at[b].bounds;
+        pl_bounds_include(&layout->bounds, bounds->low, bounds->high);
         for (int axis = 0; axis < 3; axis++)
-            widest = pl_greater(widest, b->bounds.high[axis] - b->bounds.low[axis]);
-    return ldexp(1, ilogb(widest / 2 + pl_layout_reach(layout)) + 1 - 24);
+            layout->widest = pl_greater(layout->widest, bounds->high[axis] - bounds->low[axis]);
+    }
 }
 
 pl_status pl_layout_build(pl_layout *layout, const pl_layout_input *input)
 {
     builder b = {.layout = layout, .input = input};
-    layout->block_count = layout->cluster_count = 0;
+    layout->block_count = layout->cluster_count = layout->foreign_count = 0;
     layout->geometry = *input->geometry;
     PL_TRY(carve_scratch(&b));
-    PL_TRY(wrap_all(&b));
+    PL_TRY(pl_wrap_positions(input, b.wrapped, layout->span));
     PL_TRY(pl_partition_into_blocks(&b.partition, input->threads));
     PL_TRY(make_blocks(&b));
     PL_TRY(pl_parallel_for(input->threads, layout->block_count, fill_block, &b));
-    layout->quantum = find_quantum(layout);
+    measure(layout);
     return PL_OK;
 }
 
@@ -154,21 +162,35 @@ static pl_status refresh_block(void *context, int index, int thread)
     return PL_OK;
 }
 
-/* A pair's distance changes by at most its two displacements and the box's drift. */
-pl_status pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, bool *valid)
+void pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, double moved[2])
 {
-    const double allowed = layout->skin - pl_geometry_drift(&layout->geometry, input->geometry,
-                                                            pl_layout_reach(layout));
-    *valid = allowed >= 0;
-    if (!*valid)
-        return PL_OK;
-    PL_TRY(pl_parallel_for(input->threads, layout->block_count, refresh_block,
-                           &(refresher){layout, input}));
-    double moved[2] = {0, 0};
+    pl_parallel_for(input->threads, layout->block_count, refresh_block,
+                    &(refresher){layout, input});
+    moved[0] = moved[1] = 0;
     for (int b = 0; b < layout->block_count; b++)
         for (int k = 0; k < 2; k++)
             pl_keep_two_largest(moved, layout->blocks.at[b].moved[k]);
-    *valid = sqrt(moved[0]) + sqrt(moved[1]) <= allowed;
+}
+
+/* A pair's distance changes by at most its two displacements and the box's drift. */
+bool pl_layout_still_serves(const pl_layout *layout, const pl_geometry *geometry,
+                            const double moved[2])
+{
+    const double drift = pl_geometry_drift(&layout->geometry, geometry, pl_layout_reach(layout));
+    return sqrt(moved[0]) + sqrt(moved[1]) + drift <= layout->skin;
+}
+
+pl_status pl_layout_add_foreign(pl_layout *layout, int count, int first_row)
+{
+    const int64_t first = layout->cluster_count + layout->foreign_count, end = first + count;
+    if (PL_CLUSTER * end > INT32_MAX || first_row + (int64_t)PL_CLUSTER * count > INT32_MAX)
+        return PL_FAIL(PL_ERROR_LIMIT, "a rank has over 2^31 particles and ghosts");
+    PL_TRY(PL_GROW(layout->particles, PL_CLUSTER * end, PL_CLUSTER * first));
+    PL_TRY(PL_GROW(layout->reference, end, first));
+    PL_TRY(PL_GROW(layout->positions, end, first));
+    for (int slot = 0; slot < PL_CLUSTER * count; slot++)
+        layout->particles.at[PL_CLUSTER * first + slot] = first_row + slot;
+    layout->foreign_count += count;
     return PL_OK;
 }
 

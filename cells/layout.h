@@ -25,9 +25,11 @@ typedef struct {
     double block_extent; /* the most that a block may span */
 
     pl_geometry geometry; /* of the reference positions */
-    double span[3];       /* the largest |reference . dual| */
-    double quantum;       /* see pl_block_view */
+    pl_bounds bounds;
+    double span[3]; /* the largest |reference . dual| */
+    double widest;  /* extent of any block, which sets the grid of float positions */
     int block_count, cluster_count;
+    int foreign_count; /* clusters from other ranks, which follow the own ones but have no wraps */
     PL_BUFFER_OF(pl_block) blocks;
     PL_BUFFER_OF(int) particles;        /* by slot; an unused one repeats its cluster's first */
     PL_BUFFER_OF(pl_cluster) wraps;     /* how many of each box vector wrapping takes off */
@@ -44,10 +46,21 @@ typedef struct {
     pl_buffer *scratch;
 } pl_layout_input;
 
+/* Wraps every position into the cell around zero, or names one that cannot be. */
+pl_status pl_wrap_positions(const pl_layout_input *input, pl_point *wrapped, double span[3]);
+
 pl_status pl_layout_build(pl_layout *layout, const pl_layout_input *input);
 
-/* Brings `positions` up to date. `valid` is false if that is not enough, and it must be built. */
-pl_status pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, bool *valid);
+/* Brings `positions` up to date, and gives the two largest squared displacements. */
+void pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, double moved[2]);
+
+/* Whether no pair can be missed after such displacements, in that box. */
+bool pl_layout_still_serves(const pl_layout *layout, const pl_geometry *geometry,
+                            const double moved[2]);
+
+/* Appends `count` foreign clusters, whose slots are the rows from `first_row` on. Their positions
+ * are the caller's to fill in. */
+pl_status pl_layout_add_foreign(pl_layout *layout, int count, int first_row);
 
 void pl_layout_free(pl_layout *layout);
 

@@ -3,13 +3,19 @@
 #include "src/base/parallel.h"
 #include "src/host/host.h"
 
-static int one_thread(void)
+static int one_thread(const pl_system *system)
 {
+    (void)system;
     return 1;
 }
 
+static int openmp_threads(const pl_system *system)
+{
+    return pl_available_threads(pl_team_place(system->team).node_size);
+}
+
 static const pl_backend backends[BACKEND_CUDA + 1] = {
-    [BACKEND_CPU] = {NULL, pl_available_threads, pl_host_prepare, pl_host_run},
+    [BACKEND_CPU] = {NULL, openmp_threads, pl_host_prepare, pl_host_run},
     [BACKEND_SERIAL] = {"the serial back end runs plain C", one_thread, pl_host_prepare,
                         pl_host_run},
 };

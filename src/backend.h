@@ -6,8 +6,8 @@
 
 typedef struct {
     const char *pastes_because; /* NULL if it runs vector code */
-    int (*threads)(void);
-    /* Loads a planned loop's code and brings its lists up to date. It may plan the loop again. */
+    int (*threads)(const pl_system *system);
+    /* Collective: plans and loads the loop, and brings its lists up to date. */
     pl_status (*prepare)(pl_loop *loop);
     pl_status (*run)(pl_loop *loop);
 } pl_backend;

@@ -1,6 +1,7 @@
 /* Loops: making them, giving their symbols meanings, and running them. */
 #include "src/backend.h"
 #include "src/base/float_mode.h"
+#include "src/base/hash.h"
 #include "src/base/number.h"
 #include "src/plan.h"
 
@@ -9,28 +10,36 @@
 
 enum { MAX_SYMBOLS = 1000 };
 
+static pl_status make(pl_system *system, const char *name, const char *body, pl_kernel kernel,
+                      pl_loop **loop)
+{
+    PL_TRY(pl_check_body_size(body));
+    const double cutoff = kernel.cutoff;
+    if (kernel.is_pair && (isnan(cutoff) || cutoff < 1e-50 || cutoff > 1e50))
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`cutoff` is %s, and must be from 1e-50 to 1e50",
+                       pl_number_decimal(cutoff).text);
+    *loop = malloc(sizeof **loop);
+    if (!*loop)
+        return PL_OUT_OF_MEMORY();
+    kernel.name = strdup(name);
+    /* An editor may have put a byte-order mark in front of a body that was read from a file. */
+    kernel.body = strdup(body + (strncmp(body, "\xef\xbb\xbf", 3) ? 0 : 3));
+    **loop = (pl_loop){.system = system, .kernel = kernel, .next = system->loops};
+    system->loops = *loop;
+    return kernel.name && kernel.body ? PL_OK : PL_OUT_OF_MEMORY();
+}
+
 static pl_status create(pl_system *system, const char *name, const char *body, bool is_pair,
                         double cutoff, pl_loop **loop)
 {
-    PL_TRY(pl_check_body_size(body));
-    pl_loop *created = malloc(sizeof *created);
-    if (!created)
-        return PL_OUT_OF_MEMORY();
-    /* An editor may have put a byte-order mark in front of a body that was read from a file. */
-    body += strncmp(body, "\xef\xbb\xbf", 3) ? 0 : 3;
-    *created = (pl_loop){.system = system,
-                         .kernel = {.name = strdup(name),
-                                    .body = strdup(body),
-                                    .is_pair = is_pair,
-                                    .cutoff = cutoff},
-                         .next = system->loops};
-    system->loops = created;
-    if (!created->kernel.name || !created->kernel.body) {
-        pl_loop_destroy(created);
-        return PL_OUT_OF_MEMORY();
-    }
-    *loop = created;
-    return PL_OK;
+    pl_status status =
+        make(system, name, body, (pl_kernel){.is_pair = is_pair, .cutoff = cutoff}, loop);
+    status = pl_system_agree(system, status, status == PL_OK ? pl_plan_fingerprint(*loop) : 0);
+    if (status == PL_OK)
+        return PL_OK;
+    pl_loop_destroy(*loop);
+    *loop = NULL;
+    return PL_FAIL(status, "loop \"%s\": %s", name, pl_last_error());
 }
 
 #define REQUIRE_LOOP_ARGUMENTS()                                                                   \
@@ -51,10 +60,6 @@ pl_status pl_pair_loop_create(pl_system *system, const char *name, const char *b
                               pl_loop **loop)
 {
     REQUIRE_LOOP_ARGUMENTS();
-    if (isnan(cutoff) || cutoff < 1e-50 || cutoff > 1e50)
-        return PL_FAIL(PL_ERROR_ARGUMENT,
-                       "loop \"%s\": `cutoff` is %s, and must be from 1e-50 to 1e50", name,
-                       pl_number_decimal(cutoff).text);
     return create(system, name, body, true, cutoff, loop);
 }
 
@@ -77,7 +82,8 @@ void pl_loop_destroy(pl_loop *loop)
     free(loop);
 }
 
-static pl_status add_symbol(pl_loop *loop, const char *name)
+/* Sets the name of the symbol after the last. */
+static pl_status stage_symbol(pl_loop *loop, const char *name)
 {
     pl_kernel *kernel = &loop->kernel;
     const pl_status status = pl_check_symbol_name(name);
@@ -94,9 +100,21 @@ static pl_status add_symbol(pl_loop *loop, const char *name)
     char *copy = symbols && bindings ? strdup(name) : NULL;
     if (!copy)
         return PL_OUT_OF_MEMORY();
-    pl_plan_forget_code(loop);
-    symbols[kernel->symbol_count++] = (pl_symbol){.name = copy};
+    symbols[kernel->symbol_count] = (pl_symbol){.name = copy};
     return PL_OK;
+}
+
+static pl_status add_symbol(pl_loop *loop, const char *name)
+{
+    const pl_status staged = stage_symbol(loop, name);
+    const pl_status status = pl_system_agree(loop->system, staged, pl_fingerprint_text(2, name));
+    if (status == PL_OK) {
+        pl_plan_forget_code(loop);
+        loop->bindings[loop->kernel.symbol_count++] = (pl_binding){0};
+    } else if (staged == PL_OK) {
+        free(loop->kernel.symbols[loop->kernel.symbol_count].name);
+    }
+    return status;
 }
 
 static bool generates_same_code(const pl_symbol *a, const pl_symbol *b)
@@ -120,6 +138,9 @@ static pl_status define(pl_loop *loop, const char *name, pl_symbol symbol, pl_bi
         pl_plan_forget_code(loop);
     symbol.name = kernel->symbols[s].name;
     kernel->symbols[s] = symbol;
+    /* Another dat may have no room for ghosts yet. */
+    if (symbol.kind == SYMBOL_DAT && kernel->is_pair && loop->bindings[s].dat != binding.dat)
+        loop->plan.ready_threads = 0;
     loop->bindings[s] = binding;
     return PL_OK;
 }
@@ -204,7 +225,6 @@ pl_status pl_loop_set_scalar(pl_loop *loop, const char *symbol, double value)
 
 static pl_status run(pl_loop *loop)
 {
-    PL_TRY(pl_plan_make(loop));
     PL_TRY(pl_backend_of(loop->system)->prepare(loop));
     return pl_backend_of(loop->system)->run(loop);
 }

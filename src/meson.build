@@ -1,5 +1,7 @@
-library_sources += files('array.c', 'backend.c', 'dat.c', 'loop.c', 'ids.c', 'neighbourhood.c',
-  'particles.c', 'plan.c', 'system.c', 'host/frames.c', 'host/pairs.c', 'host/run.c')
+library_sources += files('array.c', 'backend.c', 'dat.c', 'loop.c', 'migration.c',
+  'ids.c', 'neighbourhood.c',
+  'particles.c', 'plan.c', 'system.c', 'workspace.c',
+  'host/frames.c', 'host/ghosts.c', 'host/pairs.c', 'host/run.c')
 subdir('io')
 
 if mpi.found()

@@ -1,5 +1,6 @@
 /* Decides when to sort, and when to rebuild layouts, halos and lists. */
 #include "src/neighbourhood.h"
+#include "src/base/hash.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -69,6 +70,7 @@ void pl_neighbourhood_leave(pl_loop *loop)
     pl_layout_free(&n->layout);
     for (int half = 0; half < 2; half++) {
         pl_halo_free(&n->pairings[half].halo);
+        pl_exchange_free(&n->pairings[half].exchange);
         for (int k = 0; k < PL_LIST_FORMATS; k++)
             pl_list_free(&n->pairings[half].lists[k].list);
     }
@@ -89,9 +91,12 @@ static pl_status sort_rows(pl_system *system, const pl_layout *layout, int threa
             new_rows[order[row]] = row;
         }
     pl_particles_reorder(system, order, new_rows + count, threads);
-    for (pl_neighbourhood *n = system->neighbourhoods; n; n = n->next)
-        for (int slot = 0; n->is_built && slot < PL_CLUSTER * n->layout.cluster_count; slot++)
+    for (pl_neighbourhood *n = system->neighbourhoods; n; n = n->next) {
+        const bool is_live =
+            &n->layout == layout || (n->is_built && n->migrations == system->migrations);
+        for (int slot = 0; is_live && slot < PL_CLUSTER * n->layout.cluster_count; slot++)
             n->layout.particles.at[slot] = new_rows[n->layout.particles.at[slot]];
+    }
     system->builds_until_sort = BUILDS_A_SORT;
     return PL_OK;
 }
@@ -105,31 +110,61 @@ static int choose_block_size(const pl_system *system, int threads)
     return share < SMALLEST_BLOCK ? SMALLEST_BLOCK : share > LARGEST_BLOCK ? LARGEST_BLOCK : share;
 }
 
-static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threads)
+static pl_layout_input input_of(pl_system *system, int threads)
 {
-    if (n->is_built && n->moves == system->moves)
-        return PL_OK;
-    const pl_layout_input input = {.geometry = &system->geometry,
-                                   .positions = system->positions->rows.data,
-                                   .ids = system->ids->rows.data,
-                                   .count = system->count,
-                                   .threads = threads,
-                                   .block_size = choose_block_size(system, threads),
-                                   .scratch = &system->workspace.scratch};
-    n->is_built &= n->row_changes == system->row_changes;
+    return (pl_layout_input){.geometry = &system->geometry,
+                             .positions = system->positions->rows.data,
+                             .ids = system->ids->rows.data,
+                             .count = system->count,
+                             .threads = threads,
+                             .block_size = choose_block_size(system, threads),
+                             .scratch = &system->workspace.scratch};
+}
+
+/* The one collective of an ordinary step. It also carries any failure that was deferred. */
+static pl_status check_displacements(pl_system *system, pl_neighbourhood *n, int threads)
+{
+    const pl_layout_input input = input_of(system, threads);
+    pl_ballot ballot = {.fingerprint =
+                            pl_fingerprint(4, &system->geometry, sizeof system->geometry)};
     if (n->is_built)
-        PL_TRY(pl_layout_refresh(&n->layout, &input, &n->is_built));
-    n->moves = system->moves;
-    n->row_changes = system->row_changes;
-    if (n->is_built)
-        return PL_OK;
+        pl_layout_refresh(&n->layout, &input, ballot.largest);
+    PL_TRY(pl_team_vote(system->team, pl_system_take_failure(system), &ballot));
+    n->is_built &= pl_layout_still_serves(&n->layout, &system->geometry, ballot.largest);
+    return PL_OK;
+}
+
+static pl_status rebuild_layout(pl_system *system, pl_neighbourhood *n, int threads)
+{
+    const pl_layout_input input = input_of(system, threads);
     PL_TRY(pl_layout_build(&n->layout, &input));
-    n->is_built = true;
-    n->builds++;
     return --system->builds_until_sort < 0 ? sort_rows(system, &n->layout, threads) : PL_OK;
 }
 
-static pl_pairing *pairing_of(const pl_loop *loop)
+static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threads)
+{
+    /* A migration spoils every other layout. If those migrated in turn, it would never end. */
+    const bool only_follows = n->is_built && n->migrations + 1 == system->migrations &&
+                              n->row_changes == system->row_changes;
+    n->is_built &= n->row_changes == system->row_changes && n->migrations == system->migrations;
+    if (!n->is_built || n->moves != system->moves)
+        PL_TRY(check_displacements(system, n, threads));
+    if (!n->is_built) {
+        const pl_layout_input input = input_of(system, threads);
+        if (system->team && !only_follows)
+            PL_TRY(pl_particles_migrate(system, &input));
+        PL_TRY(pl_team_agree(system->team, rebuild_layout(system, n, threads)));
+        n->builds++;
+        n->moves_at_build = system->moves;
+    }
+    n->is_built = true;
+    n->moves = system->moves;
+    n->row_changes = system->row_changes;
+    n->migrations = system->migrations;
+    return PL_OK;
+}
+
+pl_pairing *pl_pairing_of(const pl_loop *loop)
 {
     return &loop->plan.neighbourhood->pairings[loop->plan.program->half];
 }
@@ -138,21 +173,21 @@ pl_status pl_neighbourhood_update(pl_loop *loop, int threads)
 {
     pl_system *system = loop->system;
     pl_neighbourhood *n = loop->plan.neighbourhood;
-    pl_pairing *pairing = pairing_of(loop);
+    pl_pairing *pairing = pl_pairing_of(loop);
     PL_TRY(update_layout(system, n, threads));
     if (pairing->build != n->builds) {
-        PL_TRY(pl_halo_build(&pairing->halo, &n->layout, threads));
+        if (system->team)
+            PL_TRY(pl_exchange_build(&pairing->exchange, system->team, &system->workspace.mail,
+                                     &n->layout, &pairing->halo, system->count + PL_SPARE_ROWS));
+        PL_TRY(pl_team_agree(system->team, pl_halo_build(&pairing->halo, &n->layout, threads)));
         pairing->build = n->builds;
+        pairing->serial = ++system->exchange_serial;
         pairing->box_changes = 0;
+        pairing->moves = n->moves_at_build;
     }
     if (pairing->box_changes != system->box_changes)
         pl_halo_set_geometry(&pairing->halo, &system->geometry);
     pairing->box_changes = system->box_changes;
-
-    pl_workspace *workspace = &system->workspace;
-    PL_TRY(PL_GROW(workspace->searches, threads, workspace->search_count));
-    while (workspace->search_count < threads)
-        workspace->searches.at[workspace->search_count++] = (pl_search){0};
     return PL_OK;
 }
 
@@ -176,7 +211,7 @@ static int list_index(const pl_loop *loop)
 pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads)
 {
     const pl_neighbourhood *n = loop->plan.neighbourhood;
-    pl_pairing *pairing = pairing_of(loop);
+    pl_pairing *pairing = pl_pairing_of(loop);
     const int index = list_index(loop);
     if (index < 0 || pairing->lists[index].build == n->builds)
         return PL_OK;
@@ -184,8 +219,11 @@ pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads)
     list->format = pl_list_format_of(loop);
     list->most_per_particle =
         loop->system->options.strategy == STRATEGY_AUTO ? MOST_AUTOMATIC_ENTRIES : INT_MAX;
-    const pl_status status = pl_list_build(list, &n->layout, &pairing->halo,
-                                           loop->system->workspace.searches.at, threads);
+    pl_workspace *workspace = &loop->system->workspace;
+    pl_status status = pl_workspace_reserve_searches(workspace, threads);
+    if (status == PL_OK)
+        status = pl_list_build(list, &n->layout, &pairing->halo, workspace->searches.at, threads);
+    status = pl_team_agree(loop->system->team, status);
     if (status == PL_OK)
         pairing->lists[index].build = n->builds;
     else
@@ -193,13 +231,8 @@ pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads)
     return status;
 }
 
-const pl_halo *pl_halo_of(const pl_loop *loop)
-{
-    return &pairing_of(loop)->halo;
-}
-
 const pl_list *pl_list_of(const pl_loop *loop)
 {
     const int index = list_index(loop);
-    return index < 0 ? NULL : &pairing_of(loop)->lists[index].list;
+    return index < 0 ? NULL : &pl_pairing_of(loop)->lists[index].list;
 }

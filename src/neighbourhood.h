@@ -11,7 +11,10 @@ enum { PL_LIST_FORMATS = 5 };
 /* A part is current when its `build` equals the neighbourhood's `builds`. */
 typedef struct {
     pl_halo halo;
+    pl_exchange exchange;
+    uint64_t serial; /* of the exchange, unique in the system */
     uint64_t build, box_changes;
+    uint64_t moves; /* the system's, as of the foreign clusters' positions */
     struct {
         pl_list list;
         uint64_t build;
@@ -21,9 +24,10 @@ typedef struct {
 struct pl_neighbourhood {
     pl_layout layout;
     bool is_built;
-    uint64_t builds;
-    uint64_t moves, row_changes; /* the system's, when the layout was last brought up to date */
-    pl_pairing pairings[2];      /* full, then half */
+    uint64_t builds, moves_at_build;
+    uint64_t moves, row_changes,
+        migrations;         /* the system's, when the layout was last brought up to date */
+    pl_pairing pairings[2]; /* full, then half */
     int users;
     pl_neighbourhood *next;
 };
@@ -32,11 +36,11 @@ struct pl_neighbourhood {
 pl_status pl_neighbourhood_join(pl_loop *loop);
 void pl_neighbourhood_leave(pl_loop *loop);
 
-/* Brings the layout and the loop's halo up to date, and then its list if it has one. */
+/* Collective. Brings the layout and the loop's halo up to date, and then its list if it has one. */
 pl_status pl_neighbourhood_update(pl_loop *loop, int threads);
 pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads);
 
-const pl_halo *pl_halo_of(const pl_loop *loop);
+pl_pairing *pl_pairing_of(const pl_loop *loop);
 const pl_list *pl_list_of(const pl_loop *loop); /* NULL for a traversal without one */
 pl_list_format pl_list_format_of(const pl_loop *loop);
 

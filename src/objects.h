@@ -2,10 +2,10 @@
 #ifndef PL_OBJECTS_H
 #define PL_OBJECTS_H
 
-#include "cells/list.h"
 #include "gen/program.h"
-#include "mpi/team.h"
+#include "mpi/domains.h"
 #include "src/base/options.h"
+#include "src/workspace.h"
 
 /* Vector code may read and write this many rows past a dat's last. */
 enum { PL_SPARE_ROWS = 8 };
@@ -18,6 +18,8 @@ struct pl_dat {
     int components;
     pl_buffer rows;
     uint64_t version; /* rises with every write */
+    /* Ghost rows follow the spare ones. They hold that version, for the exchange of that serial. */
+    uint64_t ghost_version, ghost_serial;
     pl_dat *next;
 };
 
@@ -29,14 +31,6 @@ struct pl_array {
     void *values;
     pl_array *next;
 };
-
-/* Memory that runs borrow. */
-typedef struct {
-    pl_buffer scratch; /* for one stage at a time */
-    pl_buffer frames, thread_buffers;
-    PL_BUFFER_OF(pl_search) searches;
-    int search_count;
-} pl_workspace;
 
 typedef struct pl_neighbourhood pl_neighbourhood;
 
@@ -55,7 +49,9 @@ struct pl_system {
     pl_neighbourhood *neighbourhoods;
     /* Each rises when its subject changes. `moves` rises with any change to positions or box. */
     uint64_t moves, box_changes, row_changes;
+    uint64_t migrations, exchange_serial;
     int builds_until_sort;
+    pl_domains domains;
     pl_workspace workspace;
 
     /* A run's failure on one rank waits here for the next collective, to save one of its own. */
@@ -70,6 +66,10 @@ typedef struct {
     pl_strategy traversal;
     const char *traversal_reason;
     pl_neighbourhood *neighbourhood;
+    /* Every rank has the memory for a run on this many threads, with the exchange of that serial.
+     * Zero threads if not. */
+    int ready_threads;
+    uint64_t ready_serial;
 } pl_plan;
 
 typedef union {
@@ -120,6 +120,11 @@ pl_status pl_system_settle(pl_system *system);
 
 pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type);
 pl_status pl_check_buffer(const char *name, const void *buffer, size_t bytes, size_t expected);
+
+/* ---- migration.c ---- */
+
+/* Collective: sends each particle, with all its rows, to the rank whose domain it is in. */
+pl_status pl_particles_migrate(pl_system *system, const pl_layout_input *input);
 
 /* ---- ids.c ---- */
 

@@ -27,6 +27,9 @@ static int64_t *new_rows(const pl_dat *dat)
 /* Writes zeroed rows with the positions after the last, where they do not count yet. */
 static pl_status stage_rows(pl_system *system, int64_t count, const double *positions)
 {
+    /* The new rows take the place of ghosts. */
+    for (pl_dat *dat = system->dats; dat; dat = dat->next)
+        dat->ghost_serial = 0;
     if (count < 0)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`count` is %" PRId64 ", which is negative", count);
     if (count && !positions)

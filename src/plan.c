@@ -1,6 +1,7 @@
 /* The planner: decides how a loop runs, and says why. */
 #include "src/plan.h"
 #include "src/backend.h"
+#include "src/base/hash.h"
 #include "src/base/number.h"
 #include "src/neighbourhood.h"
 
@@ -95,8 +96,40 @@ pl_status pl_plan_make(pl_loop *loop)
     return status;
 }
 
+uint64_t pl_plan_fingerprint(const pl_loop *loop)
+{
+    const pl_kernel *kernel = &loop->kernel;
+    const pl_options *o = &loop->system->options;
+    uint64_t print =
+        PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(3, kernel->body), kernel->cutoff, o->backend,
+                               o->strategy, o->mixed, o->reproducible, o->skin);
+    for (const pl_symbol *s = kernel->symbols; s < kernel->symbols + kernel->symbol_count; s++) {
+        print = pl_fingerprint(pl_fingerprint_text(print, s->name), &s->integer, sizeof s->integer);
+        print = PL_FINGERPRINT_NUMBERS(print, s->kind, s->type, s->access, (double)s->length,
+                                       s->kind == SYMBOL_CONSTANT ? s->value : 0);
+    }
+    return print;
+}
+
+/* A node's other ranks then find in the cache what its first one compiled. */
+pl_status pl_plan_load(pl_loop *loop)
+{
+    pl_system *system = loop->system;
+    if (loop->plan.program && loop->plan.program->entry)
+        return pl_plan_make(loop);
+    pl_status status = pl_system_agree(system, pl_plan_make(loop), pl_plan_fingerprint(loop));
+    const bool is_first = pl_team_place(system->team).node_rank == 0;
+    for (int turn = 0; turn < 2 && status == PL_OK; turn++)
+        status = pl_team_agree(system->team,
+                               is_first == !turn ? pl_program_load(loop->plan.program) : PL_OK);
+    if (status != PL_OK)
+        pl_plan_forget_code(loop);
+    return status;
+}
+
 void pl_plan_forget_code(pl_loop *loop)
 {
+    loop->plan.ready_threads = 0;
     pl_program_destroy(loop->plan.program);
     loop->plan.program = NULL;
 }

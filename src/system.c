@@ -61,13 +61,8 @@ void pl_system_destroy(pl_system *system)
         next = array->next;
         pl_array_free(array);
     }
-    pl_workspace *workspace = &system->workspace;
-    for (int k = 0; k < workspace->search_count; k++)
-        pl_search_free(&workspace->searches.at[k]);
-    pl_buffer_free(&workspace->searches.raw);
-    pl_buffer_free(&workspace->scratch);
-    pl_buffer_free(&workspace->frames);
-    pl_buffer_free(&workspace->thread_buffers);
+    pl_workspace_free(&system->workspace);
+    pl_domains_free(&system->domains);
     pl_team_destroy(system->team);
     free(system);
 }

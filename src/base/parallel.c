@@ -5,6 +5,8 @@
 #include <omp.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     pl_task *task;
@@ -39,7 +41,14 @@ pl_status pl_parallel_for(int threads, int items, pl_task *task, void *context)
     return j.status == PL_OK ? PL_OK : PL_FAIL((pl_status)j.status, "%s", j.message);
 }
 
-int pl_available_threads(void)
+int pl_available_threads(int ranks_on_node)
 {
-    return omp_get_max_threads();
+    static atomic_int cores;
+    const int offered = omp_get_max_threads();
+    if (ranks_on_node == 1 || offered != omp_get_num_procs() || getenv("OMP_NUM_THREADS"))
+        return offered;
+    if (!cores)
+        cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
+    const int share = cores / ranks_on_node;
+    return share < 1 ? 1 : share < offered ? share : offered;
 }

@@ -10,7 +10,8 @@ typedef pl_status pl_task(void *context, int item, int thread);
 /* Runs every item, with denormals flushed. A failure comes back with its message. */
 pl_status pl_parallel_for(int threads, int items, pl_task *task, void *context);
 
-int pl_available_threads(void);
+/* What OpenMP offers. Unless OMP_NUM_THREADS says otherwise, a node's ranks share its cores. */
+int pl_available_threads(int ranks_on_node);
 
 /* Part `part` of `parts` even ones starts here. */
 static inline int pl_share_start(int count, int part, int parts)

@@ -1,4 +1,4 @@
-/* Gives threads their own copies of reduced arrays, and joins the copies afterwards. */
+/* Gives threads their own copies of reduced arrays, and joins all ranks' copies afterwards. */
 #include "src/base/parallel.h"
 #include "src/host/host.h"
 
@@ -23,7 +23,7 @@ static pl_type copy_type(const pl_loop *loop, int s)
     return type == PL_F32 && loop->plan.program->uses[s].is_widened ? PL_F64 : type;
 }
 
-/* With a spare element, for a pasted body's pointer to one past the end. */
+/* With a spare element, which carries a failure to other ranks for free. */
 static size_t copy_bytes(const pl_loop *loop, int s)
 {
     const pl_symbol *symbol = &loop->kernel.symbols[s];
@@ -77,23 +77,9 @@ static void start_frame(const pl_frames *frames, int index)
     }
 }
 
-static void join_reals(const pl_frames *frames, int s, int64_t k)
+static double real_at(const void *values, pl_type type, int64_t k)
 {
-    const pl_array *array = frames->loop->bindings[s].array;
-    const pl_access access = frames->loop->kernel.symbols[s].access;
-    const bool copies_are_double = copy_type(frames->loop, s) == PL_F64;
-    double total = access == PL_INC_ZERO   ? 0
-                   : array->type == PL_F64 ? ((const double *)array->values)[k]
-                                           : ((const float *)array->values)[k];
-    for (int f = 0; f < frames->count; f++) {
-        const void *copy = frame_at(frames, f)->data[s];
-        const double x = copies_are_double ? ((const double *)copy)[k] : ((const float *)copy)[k];
-        total = access == PL_MIN ? fmin(total, x) : access == PL_MAX ? fmax(total, x) : total + x;
-    }
-    if (array->type == PL_F64)
-        ((double *)array->values)[k] = total;
-    else
-        ((float *)array->values)[k] = (float)total;
+    return type == PL_F64 ? ((const double *)values)[k] : ((const float *)values)[k];
 }
 
 static int64_t integer_at(const void *values, pl_type type, int64_t k)
@@ -101,35 +87,92 @@ static int64_t integer_at(const void *values, pl_type type, int64_t k)
     return type == PL_I64 ? ((const int64_t *)values)[k] : ((const int32_t *)values)[k];
 }
 
-static void join_integers(const pl_frames *frames, int s, int64_t k)
+static void set_real(void *values, pl_type type, int64_t k, double x)
 {
-    const pl_array *array = frames->loop->bindings[s].array;
-    const pl_access access = frames->loop->kernel.symbols[s].access;
-    int64_t total = access == PL_INC_ZERO ? 0 : integer_at(array->values, array->type, k);
-    for (int f = 0; f < frames->count; f++) {
-        const int64_t x = integer_at(frame_at(frames, f)->data[s], array->type, k);
-        if (pl_access_is_sum(access))
-            total = (int64_t)((uint64_t)total + (uint64_t)x);
-        else if (access == PL_MIN ? x < total : x > total)
-            total = x;
-    }
-    if (array->type == PL_I64)
-        ((int64_t *)array->values)[k] = total;
+    if (type == PL_F64)
+        ((double *)values)[k] = x;
     else
-        ((int32_t *)array->values)[k] = (int32_t)total;
+        ((float *)values)[k] = (float)x;
 }
 
-static pl_status join_frames(const pl_frames *frames)
+static void set_integer(void *values, pl_type type, int64_t k, int64_t x)
 {
-    const pl_kernel *kernel = &frames->loop->kernel;
-    for (int f = 0; f < frames->count; f++)
+    if (type == PL_I64)
+        ((int64_t *)values)[k] = x;
+    else
+        ((int32_t *)values)[k] = (int32_t)x;
+}
+
+static bool is_real(pl_type type)
+{
+    return type == PL_F64 || type == PL_F32;
+}
+
+static void join(const pl_symbol *symbol, void *into, pl_type into_type, const void *from,
+                 pl_type from_type)
+{
+    const pl_access access = symbol->access;
+    for (int64_t k = 0; k < symbol->length; k++) {
+        if (is_real(into_type)) {
+            const double a = real_at(into, into_type, k), b = real_at(from, from_type, k);
+            set_real(into, into_type, k,
+                     access == PL_MIN   ? fmin(a, b)
+                     : access == PL_MAX ? fmax(a, b)
+                                        : a + b);
+            continue;
+        }
+        const int64_t a = integer_at(into, into_type, k), b = integer_at(from, from_type, k);
+        if (pl_access_is_sum(access))
+            set_integer(into, into_type, k, (int64_t)((uint64_t)a + (uint64_t)b));
+        else if (access == PL_MIN ? b < a : b > a)
+            set_integer(into, into_type, k, b);
+    }
+}
+
+/* Leaves the total over threads and ranks in the first frame's copy. Tells if any rank failed. */
+static bool join_copies(const pl_frames *frames, int s)
+{
+    const pl_system *system = frames->loop->system;
+    const pl_symbol *symbol = &frames->loop->kernel.symbols[s];
+    const pl_type type = copy_type(frames->loop, s);
+    void *total = frame_at(frames, 0)->data[s];
+    for (int f = 1; f < frames->count; f++)
+        join(symbol, total, type, frame_at(frames, f)->data[s], type);
+    const int flag = system->failure == PL_OK ? 0 : symbol->access == PL_MIN ? -1 : 1;
+    if (is_real(type))
+        set_real(total, type, symbol->length, flag);
+    else
+        set_integer(total, type, symbol->length, flag);
+    pl_team_reduce(system->team, total, (size_t)symbol->length + 1, type,
+                   symbol->access == PL_MIN   ? TEAM_MIN
+                   : symbol->access == PL_MAX ? TEAM_MAX
+                                              : TEAM_SUM);
+    return is_real(type) ? real_at(total, type, symbol->length) != 0
+                         : integer_at(total, type, symbol->length) != 0;
+}
+
+pl_status pl_frames_finish(pl_frames *frames)
+{
+    const pl_loop *loop = frames->loop;
+    pl_system *system = loop->system;
+    for (int f = 0; f < frames->count && frames->status == PL_OK; f++)
         if (frame_at(frames, f)->fault)
-            return pl_kernel_fault(kernel, frame_at(frames, f)->fault);
-    for (int s = 0; s < kernel->symbol_count; s++) {
-        const pl_symbol *symbol = &kernel->symbols[s];
-        const bool is_real = symbol->type == PL_F64 || symbol->type == PL_F32;
-        for (int64_t k = 0; is_reduced_array(symbol) && k < symbol->length; k++)
-            (is_real ? join_reals : join_integers)(frames, s, k);
+            frames->status = pl_kernel_fault(&loop->kernel, frame_at(frames, f)->fault);
+    PL_TRY(pl_system_defer(system, frames->status));
+    /* Traversals without a list allocate as they go. */
+    system->may_have_failed |= loop->plan.program->can_fault ||
+                               loop->plan.traversal == STRATEGY_CELLS ||
+                               loop->plan.traversal == STRATEGY_ALL_PAIRS;
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        const pl_symbol *symbol = &loop->kernel.symbols[s];
+        if (!is_reduced_array(symbol))
+            continue;
+        system->may_have_failed = join_copies(frames, s);
+        PL_TRY(pl_system_settle(system));
+        void *values = loop->bindings[s].array->values;
+        if (symbol->access == PL_INC_ZERO)
+            memset(values, 0, pl_type_bytes(symbol->type) * (size_t)symbol->length);
+        join(symbol, values, symbol->type, frame_at(frames, 0)->data[s], copy_type(loop, s));
     }
     return PL_OK;
 }
@@ -155,23 +198,37 @@ static pl_status run_frames_items(void *context, int frame, int thread)
     return PL_OK;
 }
 
-pl_status pl_frames_run(pl_frames *frames, int items, pl_frame_task *task, void *context)
+static pl_frames lay_out(pl_loop *loop, int threads, int items)
 {
-    const pl_loop *loop = frames->loop;
-    const bool fixed = loop->system->options.reproducible;
-    frames->count = items < 2              ? 1
-                    : !fixed               ? frames->threads
-                    : items < FIXED_FRAMES ? items
-                                           : FIXED_FRAMES;
-    frames->stride = header_bytes(loop);
+    pl_frames frames = {.loop = loop, .threads = threads, .stride = header_bytes(loop)};
+    frames.count = items < 2                             ? 1
+                   : !loop->system->options.reproducible ? threads
+                   : items < FIXED_FRAMES                ? items
+                                                         : FIXED_FRAMES;
     for (int s = 0; s < loop->kernel.symbol_count; s++)
-        frames->stride += copy_bytes(loop, s);
-    PL_TRY(
-        pl_buffer_grow(&loop->system->workspace.frames, frames->stride * (size_t)frames->count, 0));
-    for (int f = 0; f < frames->count; f++)
-        start_frame(frames, f);
+        frames.stride += copy_bytes(loop, s);
+    return frames;
+}
+
+pl_status pl_frames_reserve(pl_loop *loop, int threads)
+{
+    const pl_frames most = lay_out(loop, threads, FIXED_FRAMES);
+    return pl_buffer_grow(&loop->system->workspace.frames, most.stride * (size_t)most.count, 0);
+}
+
+pl_frames pl_frames_start(pl_loop *loop, int threads, int items)
+{
+    const pl_frames frames = lay_out(loop, threads, items);
+    for (int f = 0; f < frames.count; f++)
+        start_frame(&frames, f);
+    return frames;
+}
+
+void pl_frames_run(pl_frames *frames, int items, pl_frame_task *task, void *context)
+{
+    const bool fixed = frames->loop->system->options.reproducible;
     job j = {frames, items, task, context};
-    PL_TRY(pl_parallel_for(frames->threads, fixed ? frames->count : items,
-                           fixed ? run_frames_items : run_in_threads_frame, &j));
-    return join_frames(frames);
+    if (frames->status == PL_OK && items)
+        frames->status = pl_parallel_for(frames->threads, fixed ? frames->count : items,
+                                         fixed ? run_frames_items : run_in_threads_frame, &j);
 }

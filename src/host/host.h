@@ -1,27 +1,52 @@
-/* Running loops on the CPU. */
+/* Running loops on the CPU.
+ *
+ * Preparing reserves all the memory that the run will need, and the ranks agree on the outcome. The
+ * run itself then keeps to its part in every exchange, whatever goes wrong on this rank. */
 #ifndef PL_HOST_H
 #define PL_HOST_H
 
 #include "src/objects.h"
 
+/* ---- run.c ---- */
 pl_status pl_host_prepare(pl_loop *loop);
 pl_status pl_host_run(pl_loop *loop);
+
+/* ---- frames.c ---- */
 
 /* The frames of one run. Each has its own copy of every reduced array. */
 typedef struct {
     pl_loop *loop;
     int threads, count;
     size_t stride; /* in bytes */
+    pl_status status;
 } pl_frames;
 
 typedef pl_status pl_frame_task(void *context, pl_frame *frame, int item, int thread);
 
-/* Runs the items, then joins the frames' copies into the arrays and reports any fault. */
-pl_status pl_frames_run(pl_frames *frames, int items, pl_frame_task *task, void *context);
+pl_status pl_frames_reserve(pl_loop *loop, int threads);
 
-/* Valid after pl_frames_run, for stages that touch only dats. */
+/* `items` is the most that any one pl_frames_run will have. */
+pl_frames pl_frames_start(pl_loop *loop, int threads, int items);
+
+/* A failure is kept for pl_frames_finish. */
+void pl_frames_run(pl_frames *frames, int items, pl_frame_task *task, void *context);
+
+/* For stages that touch only dats. */
 pl_frame *pl_first_frame(const pl_frames *frames);
 
-pl_status pl_host_run_pairs(pl_loop *loop, int threads);
+/* Collective if the loop reduces arrays: joins all copies into them, and reports or defers any
+ * failure. */
+pl_status pl_frames_finish(pl_frames *frames);
+
+/* ---- pairs.c ---- */
+pl_status pl_pairs_reserve(pl_loop *loop, int threads);
+pl_status pl_pairs_run(pl_loop *loop, int threads);
+
+/* ---- ghosts.c ---- */
+pl_status pl_ghosts_reserve(pl_loop *loop);
+
+/* Fills the workspace's cargo with what the loop reads of other ranks' particles and is stale, and
+ * counts it. It is then taken to be current. */
+int pl_ghosts_take_stale(pl_loop *loop);
 
 #endif

@@ -16,7 +16,9 @@ struct pair_run {
     const pl_layout *layout;
     const pl_halo *halo;
     const pl_list *list;
+    const pl_exchange *exchange;
     pl_workspace *workspace;
+    const int *blocks; /* those of the present stage */
     traversal *traverse;
     size_t gathered_bytes,
         thread_bytes; /* a thread has gathered clusters, then sums, then totals */
@@ -72,9 +74,13 @@ static void *totals_at(const pair_run *run, int block, int cluster)
            (size_t)(run->halo->blocks.at[block].first_total + cluster) * run->entry->totals_bytes;
 }
 
-static pl_status compute_block(void *context, pl_frame *frame, int block, int thread)
+static pl_status compute_block(void *context, pl_frame *frame, int item, int thread)
 {
     const pair_run *run = context;
+    const int block = run->blocks[item];
+    /* Large messages move only while MPI is being called, which only this thread may do. */
+    if (thread == 0)
+        pl_team_progress(run->exchange->team);
     char *memory = (char *)run->workspace->thread_buffers.data + (size_t)thread * run->thread_bytes;
     pl_block_view view = pl_halo_view(run->halo, run->layout, block);
     view.gathered = memory;
@@ -90,20 +96,49 @@ static pl_status compute_block(void *context, pl_frame *frame, int block, int th
     return PL_OK;
 }
 
+static void merge_incoming(const pair_run *run, int block, int first_cluster)
+{
+    const pl_block_halo *blocks = run->halo->blocks.at;
+    for (int k = blocks[block].first_incoming; k < blocks[block + 1].first_incoming; k++) {
+        const pl_incoming from = run->halo->incoming.at[k];
+        const pl_segment *segment = &blocks[from.block].segments.at[from.segment];
+        run->entry->merge(totals_at(run, block, 0), totals_at(run, from.block, segment->first),
+                          blocks[from.block].sources.at + segment->first, first_cluster,
+                          segment->count);
+    }
+}
+
+static pl_status total_foreign_block(void *context, int index, int thread)
+{
+    (void)thread;
+    const pair_run *run = context;
+    const pl_block *foreign = &run->halo->foreign.at[index].block;
+    const int block = run->halo->block_count + index;
+    run->entry->clear(totals_at(run, block, 0), foreign->cluster_count);
+    merge_incoming(run, block, foreign->first_cluster);
+    return PL_OK;
+}
+
+static void merge_returned(const pair_run *run)
+{
+    const char *returned = run->workspace->mail.incoming.data;
+    const int *clusters = run->exchange->sent.at;
+    for (int r = 0; r < run->exchange->run_count; r++) {
+        const pl_run sent = run->exchange->runs.at[r];
+        run->entry->merge(totals_at(run, sent.block, 0), returned, clusters,
+                          run->layout->blocks.at[sent.block].first_cluster, sent.count);
+        returned += (size_t)sent.count * run->entry->totals_bytes;
+        clusters += sent.count;
+    }
+}
+
 static pl_status finish_block(void *context, int block, int thread)
 {
     (void)thread;
     const pair_run *run = context;
-    const pl_block_halo *blocks = run->halo->blocks.at;
     pl_block_view view = pl_halo_view(run->halo, run->layout, block);
     view.totals = totals_at(run, block, 0);
-    for (int k = blocks[block].first_incoming; k < blocks[block + 1].first_incoming; k++) {
-        const pl_incoming from = run->halo->incoming.at[k];
-        const pl_segment *segment = &blocks[from.block].segments.at[from.segment];
-        run->entry->merge(view.totals, totals_at(run, from.block, segment->first),
-                          blocks[from.block].sources.at + segment->first, view.sources[0],
-                          segment->count);
-    }
+    merge_incoming(run, block, view.sources[0]);
     run->entry->scatter(pl_first_frame(&run->frames), &view);
     return PL_OK;
 }
@@ -114,29 +149,78 @@ static size_t room_for(const pl_halo *halo, unsigned bytes_a_cluster)
     return (((size_t)halo->most_clusters + 1) * bytes_a_cluster / CACHE_LINE + 1) * CACHE_LINE;
 }
 
-pl_status pl_host_run_pairs(pl_loop *loop, int threads)
+static pair_run set_up(pl_loop *loop)
 {
     static traversal *const traversals[] = {[STRATEGY_ALL_PAIRS] = traverse_all,
                                             [STRATEGY_CELLS] = traverse_cells,
                                             [STRATEGY_LIST] = traverse_list,
                                             [STRATEGY_CLUSTERS] = traverse_list};
-    pair_run run = {.frames = {.loop = loop, .threads = threads},
-                    .entry = loop->plan.program->entry,
+    pair_run run = {.entry = loop->plan.program->entry,
                     .layout = &loop->plan.neighbourhood->layout,
-                    .halo = pl_halo_of(loop),
+                    .halo = &pl_pairing_of(loop)->halo,
                     .list = pl_list_of(loop),
+                    .exchange = &pl_pairing_of(loop)->exchange,
                     .workspace = &loop->system->workspace,
                     .traverse = traversals[loop->plan.traversal]};
-    const int blocks = run.layout->block_count;
     run.gathered_bytes = room_for(run.halo, run.entry->gathered_bytes);
     run.sums_bytes = room_for(run.halo, run.entry->sums_bytes);
     run.thread_bytes =
         run.gathered_bytes + run.sums_bytes + room_for(run.halo, run.entry->totals_bytes);
+    return run;
+}
+
+pl_status pl_pairs_reserve(pl_loop *loop, int threads)
+{
+    const pair_run run = set_up(loop);
+    const int64_t totals =
+        run.halo->blocks.at[run.halo->block_count + run.halo->foreign_count].first_total;
+    PL_TRY(pl_workspace_reserve_searches(run.workspace, threads));
+    PL_TRY(PL_RESERVE(run.workspace->block_order, run.halo->block_count));
     PL_TRY(pl_buffer_grow(&run.workspace->thread_buffers, run.thread_bytes * (size_t)threads, 0));
-    if (run.entry->fold)
-        PL_TRY(pl_buffer_grow(
-            &run.workspace->scratch,
-            (size_t)run.halo->blocks.at[blocks].first_total * run.entry->totals_bytes, 0));
-    PL_TRY(pl_frames_run(&run.frames, blocks, compute_block, &run));
-    return run.entry->fold ? pl_parallel_for(threads, blocks, finish_block, &run) : PL_OK;
+    return pl_buffer_grow(&run.workspace->scratch,
+                          run.entry->fold ? (size_t)totals * run.entry->totals_bytes : 0, 0);
+}
+
+/* Puts the interior blocks first, and counts them. */
+static int order_blocks(const pl_halo *halo, int *order)
+{
+    int interior = 0, boundary = halo->block_count;
+    for (int block = 0; block < halo->block_count; block++)
+        order[halo->blocks.at[block].is_interior ? interior++ : --boundary] = block;
+    return interior;
+}
+
+static void compute_blocks(pair_run *run, int first, int end)
+{
+    run->blocks = run->workspace->block_order.at + first;
+    pl_frames_run(&run->frames, end - first, compute_block, run);
+}
+
+/* Interior blocks need nothing from other ranks, so some hide the messages out and some those back.
+ */
+pl_status pl_pairs_run(pl_loop *loop, int threads)
+{
+    pair_run run = set_up(loop);
+    const pl_exchange *exchange = run.exchange;
+    pl_workspace *workspace = run.workspace;
+    const int blocks = run.halo->block_count,
+              interior = order_blocks(run.halo, workspace->block_order.at);
+    const int late = run.entry->fold && exchange->peer_count ? interior / 2 : 0;
+    run.frames = pl_frames_start(loop, threads, blocks);
+
+    const int stale = pl_ghosts_take_stale(loop);
+    pl_exchange_start(exchange, &workspace->mail, run.layout, workspace->cargo.at, stale);
+    compute_blocks(&run, late, interior);
+    pl_exchange_finish(exchange, &workspace->mail, workspace->cargo.at, stale);
+    compute_blocks(&run, interior, blocks);
+    if (run.entry->fold) {
+        pl_parallel_for(threads, run.halo->foreign_count, total_foreign_block, &run);
+        pl_exchange_return(exchange, &workspace->mail, totals_at(&run, blocks, 0),
+                           run.entry->totals_bytes);
+        compute_blocks(&run, 0, late);
+        pl_team_wait(exchange->team);
+        merge_returned(&run);
+        pl_parallel_for(threads, blocks, finish_block, &run);
+    }
+    return pl_frames_finish(&run.frames);
 }

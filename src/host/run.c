@@ -9,24 +9,51 @@
 /* Particles in one piece of work: whole vectors, and whole cache lines of any dat. */
 enum { CHUNK = 2048 };
 
-static pl_status update_lists(pl_loop *loop)
+static pl_status in_loop(const pl_loop *loop, pl_status status)
 {
-    const int threads = pl_backend_of(loop->system)->threads();
-    PL_TRY(pl_neighbourhood_update(loop, threads));
+    return status == PL_OK ? PL_OK
+                           : PL_FAIL(status, "loop \"%s\": %s", loop->kernel.name, pl_last_error());
+}
+
+static pl_status update_lists(pl_loop *loop, int threads)
+{
+    PL_TRY(in_loop(loop, pl_neighbourhood_update(loop, threads)));
     const pl_status status = pl_neighbourhood_update_list(loop, threads);
     if (status == PL_OK || loop->system->options.strategy != STRATEGY_AUTO)
-        return status;
+        return in_loop(loop, status);
     loop->too_dense_for_lists = true;
     pl_plan_forget_code(loop);
-    return pl_plan_make(loop);
+    return pl_plan_load(loop);
+}
+
+static pl_status reserve(pl_loop *loop, int threads)
+{
+    PL_TRY(pl_frames_reserve(loop, threads));
+    if (!loop->kernel.is_pair)
+        return PL_OK;
+    PL_TRY(pl_ghosts_reserve(loop));
+    return pl_pairs_reserve(loop, threads);
 }
 
 pl_status pl_host_prepare(pl_loop *loop)
 {
-    const pl_status status = loop->kernel.is_pair ? update_lists(loop) : PL_OK;
-    if (status != PL_OK)
-        return PL_FAIL(status, "loop \"%s\": %s", loop->kernel.name, pl_last_error());
-    return loop->plan.program->entry ? PL_OK : pl_program_load(loop->plan.program);
+    pl_plan *plan = &loop->plan;
+    pl_team *team = loop->system->team;
+    const int threads = pl_backend_of(loop->system)->threads(loop->system);
+    PL_TRY(pl_plan_load(loop));
+    if (loop->kernel.is_pair)
+        PL_TRY(update_lists(loop, threads));
+    const uint64_t serial = loop->kernel.is_pair ? pl_pairing_of(loop)->serial : 0;
+    if (!plan->ready_threads || plan->ready_serial != serial) {
+        PL_TRY(in_loop(loop, pl_team_agree(team, reserve(loop, threads))));
+        plan->ready_threads = threads;
+        plan->ready_serial = serial;
+    }
+    /* Threads are this rank's own affair. Without memory for more, the run keeps to those it had.
+     */
+    if (threads > plan->ready_threads && reserve(loop, threads) == PL_OK)
+        plan->ready_threads = threads;
+    return PL_OK;
 }
 
 static pl_status run_chunk(void *context, pl_frame *frame, int chunk, int thread)
@@ -52,9 +79,12 @@ pl_status pl_host_run(pl_loop *loop)
         if (symbol->access != PL_READ)
             pl_dat_touch(dat);
     }
-    const int threads = pl_backend_of(system)->threads();
+    const int offered = pl_backend_of(system)->threads(system);
+    const int threads = offered < loop->plan.ready_threads ? offered : loop->plan.ready_threads;
     if (loop->kernel.is_pair)
-        return pl_host_run_pairs(loop, threads);
-    return pl_frames_run(&(pl_frames){.loop = loop, .threads = threads},
-                         (system->count + CHUNK - 1) / CHUNK, run_chunk, loop);
+        return pl_pairs_run(loop, threads);
+    const int chunks = (system->count + CHUNK - 1) / CHUNK;
+    pl_frames frames = pl_frames_start(loop, threads, chunks);
+    pl_frames_run(&frames, chunks, run_chunk, loop);
+    return pl_frames_finish(&frames);
 }

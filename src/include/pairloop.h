@@ -10,8 +10,10 @@
  * - Calls ending in `_all` cover the whole system: a row a particle, by rising id.
  * - Calls ending in `_local` cover the particles that this rank owns, in the library's order. That
  *   is the same for every dat, and holds until a pair loop runs. New particles come last.
- * - Under MPI, a call that returns a pl_status is collective: every rank makes it, with the same
- *   arguments but for its own particles, and it fails on all of them or on none. */
+ * - Under MPI, calls are collective: every rank makes them, with the same arguments but for its own
+ *   particles, and they fail on all ranks or on none. Only queries of counts, names, shapes, the
+ *   box, a source or a report are not. A run's failure may surface at the next pair loop or read.
+ */
 #ifndef PAIRLOOP_H
 #define PAIRLOOP_H
 
