@@ -1,2 +1,8 @@
 executable('melt_wordings', 'melt_wordings.c', melt_sources, c_args: strict_args,
   include_directories: include_directories('../src/cli'), dependencies: pairloop_dep)
+
+if mpi.found()
+  traffic_sources = files('traffic.c')
+  executable('melt_traffic', 'melt_traffic.c', traffic_sources, melt_sources, c_args: strict_args,
+    include_directories: include_directories('../src/cli'), dependencies: [pairloop_dep, mpi])
+endif

@@ -1,0 +1,19 @@
+# Tests on several ranks: those of MPI itself, and programs for one process, unchanged.
+mpirun = find_program('mpirun', required: false)
+if not mpi.found() or not mpirun.found()
+  subdir_done()
+endif
+
+runs = []
+foreach name, counts : {'failures': [3], 'messages': [2, 3, 8], 'ownership': [3, 4]}
+  runs += [[name, counts, executable('test_' + name, 'test_' + name + '.c', traffic_sources,
+    c_args: strict_args, include_directories: includes, dependencies: [pairloop_dep, cmocka, mpi])]]
+endforeach
+
+foreach run : runs
+  foreach count : run[1]
+    test('@0@ on @1@ ranks'.format(run[0], count), find_program('on_ranks.sh'),
+      args: [count.to_string(), run[2]], env: test_environment, timeout: test_timeout,
+      suite: 'ranks', is_parallel: false, priority: -1)
+  endforeach
+endforeach
