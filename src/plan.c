@@ -9,7 +9,7 @@
 
 /* Tiles compute about twice as many lanes as per-particle lists, but spend less on moving each.
  * These are the costs, by lane count, from which the lists measure faster. */
-enum { LIST_COST_4_LANES = 40, LIST_COST_8_LANES = 50 };
+enum { LIST_COST_4_LANES = 56, LIST_COST_8_LANES = 70 };
 
 /* At each run, since two bindings may be swapped one call at a time. */
 static pl_status check_aliases(const pl_loop *loop)
