@@ -8,6 +8,9 @@
 /* Past these, compiling the vector code would take more than a few seconds. */
 enum { MAX_LIVE_NODES = 4000, MAX_EFFECTS = 4000 };
 
+/* Passes recurse along chains of nodes, and a caller's thread may have a small stack. */
+enum { MAX_CHAIN = 800 };
+
 /* A second round takes apart what the first one left with a single use. */
 static ir_graph *tidy(const ir_graph *graph)
 {
@@ -30,20 +33,37 @@ static ir_graph *choose_list(ir_graph *full, const pl_request *request, pl_progr
     return program->half ? half : full;
 }
 
+static int longest_chain(const ir_graph *graph, const ir_live *live)
+{
+    int *lengths = PL_NEW(graph->context, int, graph->node_count), longest = 0;
+    for (int n = 0; n < live->count; n++) {
+        const ir_node *node = live->nodes[n];
+        for (int k = 0; k < 3 && node->arguments[k]; k++)
+            if (lengths[node->arguments[k]->id] >= lengths[node->id])
+                lengths[node->id] = lengths[node->arguments[k]->id] + 1;
+        longest = lengths[node->id] > longest ? lengths[node->id] : longest;
+    }
+    return longest;
+}
+
 static void check_size(const ir_graph *graph)
 {
     int effects = 0;
     for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
         effects++;
-    if (effects > MAX_EFFECTS || pl_ir_live(graph).count > MAX_LIVE_NODES)
+    const ir_live live = pl_ir_live(graph);
+    if (effects > MAX_EFFECTS || live.count > MAX_LIVE_NODES ||
+        longest_chain(graph, &live) > MAX_CHAIN)
         pl_unsupported(graph->context, NULL, "a body too large to vectorise");
 }
 
 ir_graph *pl_optimise(ir_graph *graph, const pl_request *request, pl_program *program)
 {
     check_size(graph);
+    graph = pl_merge_effects(graph);
+    check_size(graph);
     if (!graph->context->kernel->is_pair)
-        return pl_apply_masks(pl_merge_effects(graph));
+        return pl_apply_masks(graph);
 
     graph = pl_tighten_cutoff(graph);
     if (graph->cutoff2 < pl_ir_squared_bound(program->cutoff))

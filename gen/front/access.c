@@ -1,5 +1,6 @@
 /* The rules on how a body may use its dats and arrays. */
 #include "gen/front/access.h"
+#include "gen/front/lowering.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -68,8 +69,19 @@ static bool names_type(const pl_token *token)
                               "int32_t int64_t uint32_t uint64_t size_t static");
 }
 
+/* `real x[3];` and the like, whose type is the user's own. A macro might also stand there. */
+static bool follows_type_name(const pl_token *name)
+{
+    const pl_token *next =
+        pl_token_is(name + 1, "[") && name[1].partner ? name[1].partner + 1 : name + 1;
+    return name[-1].kind == TOKEN_NAME && !name[-1].directive && !pl_token_is_keyword(name - 1) &&
+           pl_token_is(next, "; , = [") && !pl_token_is(next + 1, "fmin fminf fmax fmaxf");
+}
+
 static bool is_declarator(const pl_token *name)
 {
+    if (follows_type_name(name))
+        return true;
     const pl_token *t = name - 1;
     while (pl_token_is(t, "*"))
         t--;
@@ -86,47 +98,58 @@ static bool is_declarator(const pl_token *name)
     return false;
 }
 
-const bool *pl_find_shadowed(pl_context *context, const pl_tokens *tokens)
+/* The `(` of the parameters, if `t` is the `#` that defines a function-like macro. */
+static const pl_token *macro_parameters(const pl_token *t)
 {
-    bool *shadowed = PL_NEW(context, bool, context->kernel->symbol_count);
-    for (const pl_token *t = tokens->statements; t < tokens->end; t++) {
-        const int symbol = pl_token_symbol(context->kernel, t);
-        if (symbol >= 0 && is_declarator(t))
-            shadowed[symbol] = true;
+    const pl_token *name = t + 2, *open = t + 3;
+    return t->directive == t && pl_token_is(t + 1, "define") && pl_token_is(open, "(") &&
+                   open->text == name->text + name->length && open->partner
+               ? open
+               : NULL;
+}
+
+/* Where the scope of a declarator ends. That of `for (...)` is taken to be the block around it. */
+static const pl_token *scope_end(const pl_tokens *tokens, const pl_token *name)
+{
+    const pl_token *open = name->enclosing;
+    while (open && !pl_token_is(open, "{"))
+        open = open->enclosing;
+    return open && open->partner ? open->partner : tokens->end;
+}
+
+const pl_symbol *const *pl_find_objects(pl_context *context, const pl_tokens *tokens)
+{
+    const pl_kernel *kernel = context->kernel;
+    const pl_symbol **objects = PL_NEW(context, const pl_symbol *, tokens->end - tokens->first + 1);
+    /* By symbol: the end of a local of that name, and the latest macro with such a parameter. */
+    const pl_token **hidden_until = PL_NEW(context, const pl_token *, kernel->symbol_count);
+    const pl_token **parameter_of = PL_NEW(context, const pl_token *, kernel->symbol_count);
+    for (const pl_token *t = tokens->first; t < tokens->end; t++) {
+        const int s = t->symbol;
+        if (s < 0 || pl_token_is(t - 1, ". ->") || (t < tokens->statements && !t->directive))
+            continue;
+        if (t->directive && t->enclosing && t->enclosing == macro_parameters(t->directive))
+            parameter_of[s] = t->directive;
+        if (t->directive && parameter_of[s] == t->directive)
+            continue;
+        const pl_symbol *symbol = &kernel->symbols[s];
+        if (symbol->kind == SYMBOL_DAT && pl_token_is(t + 1, ".") && pl_token_is(t + 2, "i j"))
+            objects[t - tokens->first] = symbol;
+        if (symbol->kind != SYMBOL_ARRAY || (hidden_until[s] && t < hidden_until[s]))
+            continue;
+        if (is_declarator(t))
+            hidden_until[s] = scope_end(tokens, t);
+        else
+            objects[t - tokens->first] = symbol;
     }
-    return shadowed;
+    return objects;
 }
 
-static bool is_macro_parameter(const pl_token *name)
+bool pl_match_subscript(const pl_kernel *kernel, const pl_tokens *tokens,
+                        const pl_symbol *const *objects, const pl_token *name,
+                        pl_subscript *subscript)
 {
-    if (!name->directive)
-        return false;
-    const pl_token *macro = name->directive + 2, *open = macro + 1;
-    if (open->text == macro->text + macro->length && pl_token_is(open, "("))
-        for (const pl_token *t = open; open->partner && t < open->partner; t++)
-            if (pl_tokens_equal(t, name))
-                return true;
-    return false;
-}
-
-/* The dat or array that `name` stands for at that place, or NULL. */
-static const pl_symbol *bound_object(const pl_kernel *kernel, const pl_tokens *tokens,
-                                     const bool *shadowed, const pl_token *name)
-{
-    const int index = pl_token_symbol(kernel, name);
-    if (index < 0 || pl_token_is(name - 1, ". ->") || is_macro_parameter(name) ||
-        (name < tokens->statements && !name->directive))
-        return NULL;
-    const pl_symbol *symbol = &kernel->symbols[index];
-    if (symbol->kind == SYMBOL_DAT)
-        return pl_token_is(name + 1, ".") && pl_token_is(name + 2, "i j") ? symbol : NULL;
-    return symbol->kind == SYMBOL_ARRAY && !shadowed[index] ? symbol : NULL;
-}
-
-bool pl_match_subscript(const pl_kernel *kernel, const pl_tokens *tokens, const bool *shadowed,
-                        const pl_token *name, pl_subscript *subscript)
-{
-    const pl_symbol *symbol = bound_object(kernel, tokens, shadowed, name);
+    const pl_symbol *symbol = objects[name - tokens->first];
     if (!symbol && !(kernel->is_pair && pl_token_is(name, "pair") && pl_token_is(name + 1, ".") &&
                      pl_token_is(name + 2, "dr") && name >= tokens->statements))
         return false;
@@ -140,15 +163,24 @@ bool pl_match_subscript(const pl_kernel *kernel, const pl_tokens *tokens, const 
     return pl_token_is(open, "[") && open->partner;
 }
 
+bool pl_takes_address(const pl_token *name)
+{
+    const pl_token *left = name - 2;
+    const bool ends_operand =
+        left->kind == TOKEN_NUMBER || left->kind == TOKEN_STRING || pl_token_is(left, "] ++ --") ||
+        (left->kind == TOKEN_NAME && !pl_token_is_keyword(left) && left - 2 != left->directive) ||
+        (pl_token_is(left, ")") && !pl_token_is(left - 1, "*") && !left->directive);
+    return pl_token_is(name - 1, "&") && !ends_operand;
+}
+
 static void check_literal_index(pl_context *context, const pl_subscript *subscript)
 {
     const bool negative = pl_token_is(subscript->open + 1, "-");
     const pl_token *literal = subscript->open + 1 + negative;
-    if (literal->kind != TOKEN_NUMBER || literal + 1 != subscript->close ||
-        pl_token_is(subscript->name - 1, "&"))
+    if (literal->kind != TOKEN_NUMBER || literal + 1 != subscript->close)
         return;
     const int64_t index = strtoll(literal->text, NULL, 0) * (negative ? -1 : 1);
-    if (index < 0 || index >= subscript->length)
+    if (index < 0 || index >= subscript->length + pl_takes_address(subscript->name))
         pl_refuse_index(context, subscript->name, index, subscript->length);
 }
 
@@ -175,23 +207,21 @@ static const pl_token *repeated_target(const pl_subscript *target)
     return NULL;
 }
 
-/* Whether a macro or pointer takes the element, so that the tokens cannot tell what happens. */
-static bool escapes(const pl_tokens *tokens, const pl_token *before, const pl_token *after)
+/* Whether a macro or pointer may take the element, so that the tokens cannot tell what happens. */
+static bool escapes(bool has_macros, const pl_token *before, const pl_token *after)
 {
-    if (pl_token_is(before, "& sizeof"))
+    if (pl_token_is(before, "sizeof") || pl_takes_address(before + 1))
         return true;
     if (before->directive && after->directive != before->directive)
         return before == before->directive + 2 || pl_token_is(before, ")");
     const pl_token *call = before[1].enclosing;
-    for (const pl_token *t = tokens->first; call && t < call; t++)
-        if (t->directive == t && pl_token_is(t + 1, "define") && pl_tokens_equal(t + 2, call - 1))
-            return true;
-    return false;
+    return has_macros && call && pl_token_is(call, "(") && call[-1].kind == TOKEN_NAME &&
+           !pl_token_is_keyword(call - 1) && !pl_library_arity(call - 1) &&
+           pl_token_is(before, "( ,") && pl_token_is(after, ") ,");
 }
 
 /* Returns a later token that is part of this use and needs no check of its own, or NULL. */
-static const pl_token *check_use(pl_context *context, const pl_tokens *tokens,
-                                 const pl_subscript *use)
+static const pl_token *check_use(pl_context *context, bool has_macros, const pl_subscript *use)
 {
     const pl_symbol *symbol = use->symbol;
     const pl_token *before = use->name - 1, *after = use->close + 1;
@@ -201,10 +231,14 @@ static const pl_token *check_use(pl_context *context, const pl_tokens *tokens,
         before--;
         after++;
     }
-    const bool steps = pl_token_is(before, "++ --") || pl_token_is(after, "++ --");
-    if (!steps && !pl_token_is_assignment(after)) {
+    /* A neighbour across the end of a directive is no part of this expression. */
+    const bool has_before = before->directive == use->name->directive;
+    const bool has_after = after->directive == use->name->directive;
+    const bool steps =
+        (has_before && pl_token_is(before, "++ --")) || (has_after && pl_token_is(after, "++ --"));
+    if (!steps && !(has_after && pl_token_is_assignment(after))) {
         check_side(context, use->name, symbol, use->at_j);
-        if (pl_is_reduced(context->kernel, symbol) && !escapes(tokens, before, after))
+        if (pl_is_reduced(context->kernel, symbol) && !escapes(has_macros, before, after))
             pl_refuse_update(context, use->name, symbol);
         return NULL;
     }
@@ -213,7 +247,8 @@ static const pl_token *check_use(pl_context *context, const pl_tokens *tokens,
         return NULL;
     const bool is_sum = pl_access_is_sum(symbol->access);
     const pl_token *repeat = is_sum ? NULL : repeated_target(use);
-    const bool value_is_used = pl_token_is_assignment(before) || pl_token_is(before, "+ - * / [");
+    const bool value_is_used =
+        has_before && (pl_token_is_assignment(before) || pl_token_is(before, "+ - * / ["));
     if (value_is_used || !(is_sum ? steps || pl_token_is(after, "+= -=") : repeat != NULL))
         pl_refuse_update(context, use->name, symbol);
     return repeat;
@@ -221,18 +256,24 @@ static const pl_token *check_use(pl_context *context, const pl_tokens *tokens,
 
 void pl_check_access(pl_context *context, const pl_tokens *tokens)
 {
-    const bool *shadowed = pl_find_shadowed(context, tokens);
+    const pl_symbol *const *objects = pl_find_objects(context, tokens);
     const pl_token *checked = NULL;
+    bool has_macros = false;
     for (const pl_token *t = tokens->first; t < tokens->end; t++) {
+        has_macros |= macro_parameters(t) || (t->directive == t && pl_token_is(t + 1, "include"));
+        if (t->symbol >= 0 && t->directive && pl_token_is(t->directive + 1, "if elif"))
+            pl_mistake(context, t->text,
+                       "the preprocessor would take `%.*s` for 0; test it with a plain `if`",
+                       t->length, t->text);
         pl_subscript use;
-        if (pl_match_subscript(context->kernel, tokens, shadowed, t, &use)) {
+        if (pl_match_subscript(context->kernel, tokens, objects, t, &use)) {
             check_literal_index(context, &use);
             const pl_token *part =
-                use.symbol && t != checked ? check_use(context, tokens, &use) : NULL;
+                use.symbol && t != checked ? check_use(context, has_macros, &use) : NULL;
             checked = part ? part : checked;
             continue;
         }
-        const pl_symbol *whole = bound_object(context->kernel, tokens, shadowed, t);
+        const pl_symbol *whole = objects[t - tokens->first];
         if (whole && whole->kind == SYMBOL_DAT)
             check_side(context, t, whole, pl_token_is(t + 2, "j"));
     }

@@ -13,11 +13,15 @@ typedef struct {
     bool at_j;
 } pl_subscript;
 
-/* For each symbol, whether the statements declare something of the same name. */
-const bool *pl_find_shadowed(pl_context *context, const pl_tokens *tokens);
+/* By token: the dat or array that it stands for at that place, or NULL. */
+const pl_symbol *const *pl_find_objects(pl_context *context, const pl_tokens *tokens);
 
-bool pl_match_subscript(const pl_kernel *kernel, const pl_tokens *tokens, const bool *shadowed,
-                        const pl_token *name, pl_subscript *subscript);
+bool pl_match_subscript(const pl_kernel *kernel, const pl_tokens *tokens,
+                        const pl_symbol *const *objects, const pl_token *name,
+                        pl_subscript *subscript);
+
+/* Whether a unary & is in front of the name. Its index may then be one past the end. */
+bool pl_takes_address(const pl_token *name);
 
 void pl_check_access(pl_context *context, const pl_tokens *tokens);
 

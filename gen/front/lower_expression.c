@@ -171,10 +171,15 @@ static ir_node *dispatch(lowering *l, const expression *e, bool value_is_used)
     }
 }
 
-static ir_node *lower(lowering *l, const expression *e, bool value_is_used)
+void pl_lower_descend(lowering *l)
 {
     if (++l->work > MAX_WORK || l->graph->node_count > MAX_NODES || ++l->depth > MAX_DEPTH)
         pl_unsupported(l->context, NULL, "a body too large to vectorise");
+}
+
+static ir_node *lower(lowering *l, const expression *e, bool value_is_used)
+{
+    pl_lower_descend(l);
     ir_node *value = dispatch(l, e, value_is_used);
     if (value_is_used && !value)
         pl_mistake(l->context, e->token->text, "this expression has no value");

@@ -21,8 +21,9 @@ static void carry(lowering *l, carried **list, ir_node **cells, int64_t count)
     }
 }
 
-/* A function cannot assign its caller's variables, so calls need no look inside. */
-static void find_in_expression(lowering *l, const statement *loop, const expression *e,
+/* `start` is the first token of the loop's body. A function cannot assign its caller's variables,
+ * so calls need no look inside. */
+static void find_in_expression(lowering *l, const pl_token *start, const expression *e,
                                carried **list)
 {
     if (e->kind == EXPRESSION_ASSIGNMENT) {
@@ -30,27 +31,27 @@ static void find_in_expression(lowering *l, const statement *loop, const express
         if (target->kind == EXPRESSION_SYMBOL)
             carry(l, list, l->rows[target->symbol],
                   l->context->kernel->symbols[target->symbol].length);
-        else if (target->variable->name < loop->body->token && target->variable->cells)
+        else if (target->variable->name < start && target->variable->cells)
             carry(l, list, target->variable->cells, target->variable->cell_count);
     }
     for (const expression *operand = e->operands; operand; operand = operand->next)
-        find_in_expression(l, loop, operand, list);
+        find_in_expression(l, start, operand, list);
 }
 
-static void find_carried(lowering *l, const statement *loop, const statement *s, carried **list)
+static void find_carried(lowering *l, const pl_token *start, const statement *s, carried **list)
 {
     if (s->value)
-        find_in_expression(l, loop, s->value, list);
+        find_in_expression(l, start, s->value, list);
     if (s->step)
-        find_in_expression(l, loop, s->step, list);
+        find_in_expression(l, start, s->step, list);
     if (s->kind == STATEMENT_RETURN) {
         carry(l, list, &l->call->returned, 1);
         carry(l, list, &l->call->result, 1);
     }
     for (const statement *inner = s->body; inner; inner = inner->next)
-        find_carried(l, loop, inner, list);
+        find_carried(l, start, inner, list);
     if (s->otherwise)
-        find_carried(l, loop, s->otherwise, list);
+        find_carried(l, start, s->otherwise, list);
 }
 
 static ir_node *lower_test(lowering *l, const statement *s)
@@ -117,7 +118,7 @@ static void lower_masked_loop(lowering *l, const statement *s, carried *list)
 void pl_lower_loop(lowering *l, const statement *s)
 {
     carried *list = NULL;
-    find_carried(l, s, s, &list);
+    find_carried(l, s->body->token, s, &list);
     const lowering entry = *l;
     const ir_node *returned = l->call->returned;
     ir_effect **last_effect = l->graph->last_effect;

@@ -1,6 +1,11 @@
 /* Lowers reads of, and assignments to, variables, dats and arrays. */
 #include "gen/front/access.h"
 #include "gen/front/lowering.h"
+#include "gen/ir/math.h"
+
+#include <math.h>
+
+enum { MAX_WHOLE_DEPTH = 8 };
 
 static const pl_symbol *symbol_of(const lowering *l, const expression *e)
 {
@@ -229,6 +234,28 @@ static void lower_extremum(lowering *l, const place *p, const expression *assign
     }
 }
 
+static bool is_whole(const ir_node *value, int depth)
+{
+    ir_node *const *arguments = value->arguments;
+    if (!pl_ir_is_real(value->type))
+        return true;
+    if (depth == MAX_WHOLE_DEPTH)
+        return false;
+    switch (value->op) {
+    case IR_CONSTANT: return value->constant.real == floor(value->constant.real);
+    case IR_CONVERT:
+    case IR_NEGATE: return is_whole(arguments[0], depth + 1);
+    case IR_ADD:
+    case IR_SUBTRACT:
+    case IR_MULTIPLY: return is_whole(arguments[0], depth + 1) && is_whole(arguments[1], depth + 1);
+    case IR_SELECT: return is_whole(arguments[1], depth + 1) && is_whole(arguments[2], depth + 1);
+    default:
+        return pl_ir_is_call(value, "floor") || pl_ir_is_call(value, "ceil") ||
+               pl_ir_is_call(value, "trunc") || pl_ir_is_call(value, "rint") ||
+               pl_ir_is_call(value, "round");
+    }
+}
+
 /* A PL_RW or PL_WRITE dat that is only added to is as good as PL_INC. */
 static void lower_increment(lowering *l, const place *p, const expression *assignment,
                             bool value_is_used)
@@ -240,9 +267,9 @@ static void lower_increment(lowering *l, const place *p, const expression *assig
     }
     ir_node *value = pl_lower_value(l, e->next);
     /* Each step truncates the running total, which no sum of separate terms can match. */
-    if (!pl_ir_is_real(p->type) && pl_ir_is_real(value->type) &&
-        !pl_access_is_sum(symbol_of(l, e)->access))
-        needs_order(l, e);
+    if (!pl_ir_is_real(p->type) && !is_whole(value, 0))
+        pl_unsupported(l->context, e->token->text, "a fraction may be added to the integers `%.*s`",
+                       e->token->length, e->token->text);
     value = pl_ir_convert(l->graph, pl_ir_is_real(p->type) ? IR_F64 : p->type, value);
     if (*assignment->token->text == '-')
         value = pl_ir_unary(l->graph, IR_NEGATE, value);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_NAME_BYTES = 32, MAX_STATEMENT_DEPTH = 1000 };
+enum { MAX_NAME_BYTES = 32 };
 
 void pl_name_node(lowering *l, ir_node *node, const pl_token *name)
 {
@@ -104,8 +104,7 @@ void pl_lower_statement(lowering *l, const statement *s)
 {
     if (pl_ir_is(l->mask, 0))
         return;
-    if (++l->depth > MAX_STATEMENT_DEPTH)
-        pl_unsupported(l->context, s->token->text, "very deep nesting");
+    pl_lower_descend(l);
     switch (s->kind) {
     case STATEMENT_BLOCK:
         for (const statement *item = s->body; item; item = item->next)

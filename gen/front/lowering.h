@@ -39,6 +39,7 @@ typedef struct {
 } place;
 
 /* ---- lower_expression.c ---- */
+void pl_lower_descend(lowering *l); /* guards size and recursion; the caller lowers `depth` again */
 ir_node *pl_lower_value(lowering *l, const expression *e);
 ir_node *pl_lower_condition(lowering *l, const expression *e);
 void pl_lower_discarded(lowering *l, const expression *e);

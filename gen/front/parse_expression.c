@@ -103,9 +103,8 @@ static expression *parse_primary(parser *p)
                 subscripted(p, e);
             return e;
         }
-    const int symbol = pl_token_symbol(p->context->kernel, name);
-    if (symbol >= 0)
-        return parse_symbol(p, name, symbol);
+    if (name->symbol >= 0)
+        return parse_symbol(p, name, name->symbol);
     if (pl_token_is(name, "pair"))
         return parse_pair(p, name);
     e->kind = EXPRESSION_CALL;

@@ -312,7 +312,7 @@ const statement *pl_parse(pl_context *context, const pl_tokens *tokens)
         if (pl_parser_accept(&p, ";"))
             continue;
         const declared_type type = pl_parse_type(&p);
-        if (pl_token_symbol(context->kernel, p.token) >= 0)
+        if (p.token->symbol >= 0)
             pl_unsupported(context, p.token->text, "a definition with the name of a binding");
         if (pl_token_is(p.token + 1, "(")) {
             parse_function(&p, &type);

@@ -34,11 +34,14 @@ bool pl_token_is_assignment(const pl_token *token)
     return pl_token_is(token, "= += -= *= /= %= &= |= ^= <<= >>=");
 }
 
-int pl_token_symbol(const pl_kernel *kernel, const pl_token *token)
+static int find_symbol(const pl_kernel *kernel, const pl_token *token)
 {
-    for (int s = 0; token->kind == TOKEN_NAME && s < kernel->symbol_count; s++)
-        if (pl_token_is(token, kernel->symbols[s].name))
+    for (int s = 0; token->kind == TOKEN_NAME && s < kernel->symbol_count; s++) {
+        const char *name = kernel->symbols[s].name;
+        if (*name == *token->text && !strncmp(name, token->text, (size_t)token->length) &&
+            !name[token->length])
             return s;
+    }
     return -1;
 }
 
@@ -131,6 +134,7 @@ static int scan(pl_context *context, pl_token *tokens)
             if (new_line)
                 directive = *token.text == '#' ? tokens + count : NULL;
             token.length = (int)(p - token.text);
+            token.symbol = find_symbol(context->kernel, &token);
             token.location = location;
             token.directive = directive;
             tokens[count] = token;
@@ -186,9 +190,9 @@ pl_tokens pl_tokenize(pl_context *context)
     const int count = scan(context, NULL);
     pl_token *first = PL_NEW(context, pl_token, count + 2 * GUARD_TOKENS) + GUARD_TOKENS;
     scan(context, first);
-    const pl_token end = {.text = body_end, .location = pl_locate(body, body_end)};
+    const pl_token end = {.text = body_end, .symbol = -1, .location = pl_locate(body, body_end)};
     for (int k = 0; k < GUARD_TOKENS; k++) {
-        first[-1 - k].text = body;
+        first[-1 - k] = (pl_token){.text = body, .symbol = -1};
         first[count + k] = end;
     }
     pair_brackets(context, first, first + count);

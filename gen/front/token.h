@@ -12,6 +12,7 @@ typedef struct pl_token {
     token_kind kind;
     const char *text; /* points into the body */
     int length;
+    int symbol; /* the index of the one with this name, or -1 */
     pl_location location;
     const struct pl_token *directive; /* the `#` of the directive that holds this token, or NULL */
     const struct pl_token *partner;   /* a bracket's other half, or NULL */
@@ -33,8 +34,5 @@ bool pl_token_is(const pl_token *token, const char *words);
 bool pl_tokens_equal(const pl_token *a, const pl_token *b);
 bool pl_token_is_keyword(const pl_token *token);
 bool pl_token_is_assignment(const pl_token *token);
-
-/* The index of the symbol that the token names, or -1. */
-int pl_token_symbol(const pl_kernel *kernel, const pl_token *token);
 
 #endif

@@ -19,19 +19,18 @@ typedef struct {
 /* At file scope a name could clash with one from <math.h>, so there it takes a prefix. */
 static const char global_prefix[] = "pl_bound_";
 
-static bool is_member_of_ours(const pl_kernel *kernel, const pl_token *t)
+static bool is_member_of_ours(const pl_token *t)
 {
-    return pl_token_is(t - 1, ".") &&
-           (pl_token_is(t - 2, "pair") || pl_token_symbol(kernel, t - 2) >= 0);
+    return pl_token_is(t - 1, ".") && (pl_token_is(t - 2, "pair") || t[-2].symbol >= 0);
 }
 
 static void plan_renaming(paster *p)
 {
     const pl_kernel *kernel = p->context->kernel;
     for (const pl_token *t = p->tokens->first; t < p->tokens->end; t++) {
-        const int s = pl_token_symbol(kernel, t);
+        const int s = t->symbol;
         const bool is_header_name = t->directive && pl_token_is(t->directive + 1, "include");
-        if (s < 0 || kernel->symbols[s].kind <= SYMBOL_ARRAY || is_member_of_ours(kernel, t) ||
+        if (s < 0 || kernel->symbols[s].kind <= SYMBOL_ARRAY || is_member_of_ours(t) ||
             is_header_name)
             continue;
         p->is_global[s] |= t < p->tokens->statements;
@@ -44,15 +43,14 @@ static void plan_renaming(paster *p)
 static void plan_checks(paster *p, pl_use *uses)
 {
     const pl_kernel *kernel = p->context->kernel;
-    const bool *shadowed = pl_find_shadowed(p->context, p->tokens);
+    const pl_symbol *const *objects = pl_find_objects(p->context, p->tokens);
     for (int s = 0; s < kernel->symbol_count; s++)
         uses[s] = (pl_use){.is_widened = true};
     for (const pl_token *t = p->tokens->first; t < p->tokens->end; t++) {
         pl_subscript use;
-        const bool matches = pl_match_subscript(kernel, p->tokens, shadowed, t, &use);
-        const bool is_address =
-            pl_token_is(t - 1, "&") && t[-2].kind == TOKEN_PUNCTUATION && !pl_token_is(t - 2, "]");
-        const int s = pl_token_symbol(kernel, t);
+        const bool matches = pl_match_subscript(kernel, p->tokens, objects, t, &use);
+        const bool is_address = pl_takes_address(t);
+        const int s = t->symbol;
         if (s >= 0 && (!matches || is_address))
             uses[s].is_widened = false;
         if (!matches || (use.open[1].kind == TOKEN_NUMBER && use.open + 2 == use.close) ||
@@ -73,7 +71,7 @@ static void find_reads_at_j(const paster *p, pl_use *uses)
     const pl_kernel *kernel = p->context->kernel;
     bool has_header = false;
     for (const pl_token *t = p->tokens->first; t < p->tokens->end; t++) {
-        const int s = pl_token_symbol(kernel, t);
+        const int s = t->symbol;
         has_header |= t->directive == t && pl_token_is(t + 1, "include");
         if (s >= 0 && !(pl_token_is(t + 1, ".") && pl_token_is(t + 2, "i") && !t->directive))
             uses[s].read_at_j = true;
@@ -151,10 +149,13 @@ static void print_binding(paster *p, int s, const pl_use *use)
     else if (symbol->kind == SYMBOL_ARRAY)
         pl_text_line(p->text, "%s *const %s = pl_run->data[%d];", type, symbol->name, s);
     else if (symbol->kind == SYMBOL_SCALAR)
-        pl_text_line(p->text, "%s%s = *(const double *)pl_run->data[%d];",
-                     p->is_global[s] ? global_prefix : "const double ", symbol->name, s);
-    else if (!p->is_global[s])
+        pl_text_line(p->text, "const double %s = *(const double *)pl_run->data[%d];", symbol->name,
+                     s);
+    else
         print_constant(p, symbol, "");
+    /* The plain name is still there for macros from headers, which are not renamed. */
+    if (symbol->kind == SYMBOL_SCALAR && p->is_global[s])
+        pl_text_line(p->text, "%s%s = %s;", global_prefix, symbol->name, symbol->name);
 }
 
 const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *tokens,

@@ -14,7 +14,7 @@ typedef struct field {
 typedef struct {
     body_printer body;
     const field *fields;
-    bool half;
+    bool half, in_float;
 } pair_printer;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
 extern const shape_printer pl_tile_printer, pl_neighbour_printer;
 
 #define FOR_EACH_DAT_OUTPUT(o, p)                                                                  \
-    for (const output *o = (p)->body.outputs; o; o = o->next)                                      \
-        if (o->target == TARGET_I)
+    for (const output *(o) = (p)->body.outputs; (o); (o) = (o)->next)                              \
+        if ((o)->target == TARGET_I)
 
 #endif
