@@ -49,6 +49,12 @@ pl_status pl_explain_rejection(const pl_kernel *kernel, const char *output, bool
 
 pl_status pl_kernel_fault(const pl_kernel *kernel, int fault)
 {
+    if (fault == PL_FAULT_RANGE)
+        return PL_FAIL(
+            PL_ERROR_RUN,
+            "loop \"%s\": a value that comes from scalars or arrays is outside the range "
+            "of float; rescale it, or set the precision to double",
+            kernel->name);
     const char *at = kernel->body + fault - 1;
     pl_set_error_at(kernel, at,
                     *at == '/' || *at == '%' ? "an integer was divided by zero"

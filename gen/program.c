@@ -4,6 +4,7 @@
 #include "gen/front/access.h"
 #include "gen/front/lower.h"
 #include "gen/module.h"
+#include "gen/passes/passes.h"
 #include "gen/pipeline.h"
 
 #include <stdlib.h>
@@ -68,6 +69,17 @@ static void choose_pasting(struct pl_generation *g, const char *reason)
                               .generation = g};
 }
 
+static bool can_fault(const ir_graph *graph, bool in_float)
+{
+    bool can = false;
+    for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
+        can |= effect->target == TARGET_FAULT;
+    const ir_live live = pl_ir_live(graph);
+    for (int n = 0; n < live.count; n++)
+        can |= in_float && pl_is_narrowed_invariant(live.nodes[n]);
+    return can;
+}
+
 static void analyse(struct pl_generation *g, const pl_request *request)
 {
     pl_context *context = &g->context;
@@ -87,8 +99,7 @@ static void analyse(struct pl_generation *g, const pl_request *request)
         (pl_program){.vectorised = true, .cutoff = context->kernel->cutoff, .generation = g};
     g->graph = pl_optimise(graph, request, &g->program);
     g->program.lanes = choose_lanes(g->program.in_float);
-    for (const ir_effect *effect = g->graph->effects; effect; effect = effect->next)
-        g->program.can_fault |= effect->target == TARGET_FAULT;
+    g->program.can_fault = can_fault(g->graph, g->program.in_float);
 }
 
 static pl_status try_to_analyse(struct pl_generation *g, const pl_request *request)

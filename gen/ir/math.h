@@ -21,6 +21,7 @@ typedef struct {
     int cost; /* in additions, roughly */
     math_parity parity;
     bool jumps;          /* a last-bit change in an argument can change the result a lot */
+    bool needs_sign;     /* a first argument just below zero gives NaN */
     bool sees_zero_sign; /* -0 and +0 give different magnitudes */
 } math_function;
 

@@ -91,7 +91,7 @@ static ir_node *simplify_multiply(ir_graph *g, ir_node *a, ir_node *b)
 {
     if (pl_ir_is(b, 1))
         return a;
-    if (pl_ir_is(b, 0) && !pl_ir_is_real(b->type))
+    if (is_free_zero(g, b) && (!pl_ir_is_real(b->type) || a->op == IR_DR))
         return b;
     if (negated(g, a))
         return negate(g, pl_ir_binary(g, IR_MULTIPLY, negated(g, a), b));
@@ -233,12 +233,9 @@ static ir_node *simplify_call(ir_graph *g, const ir_node *call, const ir_node *a
     return f->parity == PARITY_ODD ? negate(g, positive) : positive;
 }
 
-static ir_node *simplify(ir_graph *g, const ir_node *node)
+static ir_node *simplify_binary(ir_graph *g, const ir_node *node, ir_node *a, ir_node *b)
 {
-    ir_node *a = node->arguments[0], *b = node->arguments[1];
     switch (node->op) {
-    case IR_NEGATE:
-    case IR_NOT: return a->op == node->op ? a->arguments[0] : NULL;
     case IR_AND:
     case IR_OR: return simplify_logic(g, node->op, a, b);
     case IR_ADD: return simplify_add(g, node, a, b);
@@ -249,10 +246,20 @@ static ir_node *simplify(ir_graph *g, const ir_node *node)
     case IR_LESS_EQUAL:
     case IR_EQUAL: return simplify_comparison(g, node->op, a, b);
     case IR_SELECT: return simplify_select(g, a, b, node->arguments[2]);
+    default: return NULL;
+    }
+}
+
+static ir_node *simplify(ir_graph *g, const ir_node *node)
+{
+    ir_node *a = node->arguments[0], *b = node->arguments[1];
+    switch (node->op) {
+    case IR_NEGATE:
+    case IR_NOT: return a->op == node->op ? a->arguments[0] : NULL;
     case IR_CONVERT: return simplify_conversion(g, node->type, a);
     case IR_CALL: return simplify_call(g, node, a);
     case IR_EXIT: return a->arguments[1] == a ? a->arguments[0] : NULL;
-    default: return NULL;
+    default: return b ? simplify_binary(g, node, a, b) : NULL;
     }
 }
 

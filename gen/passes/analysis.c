@@ -11,21 +11,44 @@ static bool jumps(const ir_node *node)
            pl_ir_is_real(node->arguments[0]->type);
 }
 
+static bool mark(bool *marks, const ir_node *node)
+{
+    const bool is_new = !marks[node->id];
+    marks[node->id] = true;
+    return is_new;
+}
+
+/* A product keeps its sign however it is rounded, but a sum that cancels does not: 1 - x/x may come
+ * out below zero, where a root is NaN. So a sum is sharp once its sign matters. */
 bool *pl_find_sharp(const ir_graph *graph, const ir_live *live)
 {
     bool *sharp = PL_NEW(graph->context, bool, graph->node_count);
+    bool *sign_matters = PL_NEW(graph->context, bool, graph->node_count);
     /* Only phis point forwards, so one sweep is enough without loops. */
     for (bool changed = true; changed;) {
         changed = false;
         for (int n = live->count - 1; n >= 0; n--) {
             const ir_node *node = live->nodes[n];
-            for (int k = 0; k < 3 && node->arguments[k] && (sharp[node->id] || jumps(node)); k++) {
-                changed |= !sharp[node->arguments[k]->id];
-                sharp[node->arguments[k]->id] = true;
-            }
+            if (sign_matters[node->id] && (node->op == IR_ADD || node->op == IR_SUBTRACT))
+                sharp[node->id] = true;
+            if (node->op == IR_CALL && pl_math_functions[node->index].needs_sign)
+                changed |= mark(sign_matters, node->arguments[0]);
+            for (int k = 0; k < 3 && node->arguments[k]; k++)
+                if (sharp[node->id] || jumps(node))
+                    changed |= mark(sharp, node->arguments[k]);
+                else if (sign_matters[node->id] && !pl_ir_is_call(node, "exp") &&
+                         !pl_ir_is_call(node, "fabs"))
+                    changed |= mark(sign_matters, node->arguments[k]);
         }
     }
     return sharp;
+}
+
+double pl_tested_bound(const ir_node *node)
+{
+    const bool is_test = node->op == IR_LESS && node->arguments[0]->op == IR_R2 &&
+                         node->arguments[1]->op == IR_CONSTANT;
+    return is_test ? node->arguments[1]->constant.real : 0;
 }
 
 static int node_cost(const ir_node *node)

@@ -2,17 +2,9 @@
  * cutoff than they use, and test the distance themselves. */
 #include "gen/passes/passes.h"
 
-/* The bound of r2 < bound, or 0 for any other node. */
-static double tested_bound(const ir_node *node)
-{
-    const bool is_test = node->op == IR_LESS && node->arguments[0]->op == IR_R2 &&
-                         node->arguments[1]->op == IR_CONSTANT;
-    return is_test ? node->arguments[1]->constant.real : 0;
-}
-
 static ir_node *assume_beyond(rewriter *r, const ir_node *node)
 {
-    const double bound = tested_bound(node);
+    const double bound = pl_tested_bound(node);
     return bound > 0 && bound <= *(const double *)r->state ? pl_ir_integer(r->target, IR_BOOL, 0)
                                                            : NULL;
 }
@@ -22,8 +14,8 @@ ir_graph *pl_tighten_cutoff(ir_graph *graph)
     const ir_live live = pl_ir_live(graph);
     double widest = 0;
     for (int n = 0; n < live.count; n++)
-        if (tested_bound(live.nodes[n]) > widest)
-            widest = tested_bound(live.nodes[n]);
+        if (pl_tested_bound(live.nodes[n]) > widest)
+            widest = pl_tested_bound(live.nodes[n]);
     if (widest < 0x1p-100)
         return graph;
     rewriter beyond = pl_rewriter(graph, NULL, assume_beyond, &widest);

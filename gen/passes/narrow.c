@@ -4,6 +4,28 @@
 #include <float.h>
 #include <math.h>
 
+static bool is_beyond_float(const ir_node *node)
+{
+    const double size = fabs(node->constant.real);
+    return node->op == IR_CONSTANT && node->type == IR_F64 && isfinite(size) && size != 0 &&
+           (size < FLT_MIN || size > FLT_MAX);
+}
+
+static bool has_constant_beyond_float(const ir_graph *graph, const ir_live *live)
+{
+    for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
+        if (is_beyond_float(effect->value))
+            return true;
+    for (int n = 0; n < live->count; n++) {
+        const ir_node *node = live->nodes[n];
+        for (int k = 0; k < 3 && node->arguments[k]; k++)
+            if (node->level > LEVEL_UNIFORM && is_beyond_float(node->arguments[k]) &&
+                pl_tested_bound(node) == 0)
+                return true;
+    }
+    return false;
+}
+
 const char *pl_needs_double(const ir_graph *graph)
 {
     if (graph->cutoff2 < 1e-24 || graph->cutoff2 > 1e24)
@@ -19,15 +41,23 @@ const char *pl_needs_double(const ir_graph *graph)
             source->type != IR_BOOL && !pl_ir_is_real(source->type) &&
             (pl_ir_bits(source->type) == 64 || source->type == IR_U32 || sharp[node->id]))
             return "integers pass through reals, and float would round them";
-        for (int k = 0; k < 3 && node->arguments[k] && node->level > LEVEL_UNIFORM; k++) {
-            const ir_node *constant = node->arguments[k];
-            const double size = fabs(constant->constant.real);
-            if (constant->op == IR_CONSTANT && constant->type == IR_F64 && isfinite(size) &&
-                size != 0 && (size < FLT_MIN || size > FLT_MAX))
-                return "a constant expression is outside float's range";
-        }
     }
-    return NULL;
+    return has_constant_beyond_float(graph, &live)
+               ? "a constant expression is outside float's range"
+               : NULL;
+}
+
+/* Denormals count as zero inside loops. */
+double pl_float_bound(double bound)
+{
+    const float nearest = fmaxf((float)bound, FLT_MIN);
+    return (double)nearest < bound ? (double)nextafterf(nearest, HUGE_VALF) : (double)nearest;
+}
+
+bool pl_is_narrowed_invariant(const ir_node *node)
+{
+    return node->op == IR_CONVERT && node->level == LEVEL_UNIFORM && node->type == IR_F32 &&
+           node->arguments[0]->type == IR_F64;
 }
 
 /* What is the same for every pair is computed once, so it stays in double until it is used. */
@@ -36,6 +66,9 @@ static ir_node *narrow(rewriter *r, const ir_node *node)
     const ir_type type = node->type == IR_F64 ? IR_F32 : node->type;
     if (node->level <= LEVEL_UNIFORM)
         return pl_ir_convert(r->target, type, pl_rewrite(r->state, node));
+    if (pl_tested_bound(node) > 0)
+        return pl_ir_binary(r->target, IR_LESS, pl_rewrite(r, node->arguments[0]),
+                            pl_ir_real(r->target, IR_F32, pl_float_bound(pl_tested_bound(node))));
     return pl_rewrite_as(r, node, type);
 }
 

@@ -32,8 +32,17 @@ const char *pl_needs_double(const ir_graph *graph);
 /* Computes in float what the body computes for each pair in double. */
 ir_graph *pl_narrow(const ir_graph *graph);
 
+/* Whether the node rounds to float a value that is the same for every pair, but not compiled in. */
+bool pl_is_narrowed_invariant(const ir_node *node);
+
+/* The float that a float r2 is below exactly when it is below `bound`. */
+double pl_float_bound(double bound);
+
 /* By node id: whether a last-bit change in the value can change a result by more than rounding. */
 bool *pl_find_sharp(const ir_graph *graph, const ir_live *live);
+
+/* The bound of r2 < bound, or 0 for any other node. */
+double pl_tested_bound(const ir_node *node);
 
 /* The work for one vector of lanes, in additions, roughly. */
 int pl_estimate_cost(const ir_graph *graph);

@@ -1,10 +1,10 @@
 /* Prints a vectorised pair loop, as the stages that a block goes through: gather, compute, fold the
  * j sums, merge ghosts into their owners, scatter. */
+#include "gen/passes/passes.h"
 #include "gen/print/loops.h"
 #include "gen/print/shape.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static const char *field_name(const pair_printer *p, const ir_node *node)
 {
@@ -153,6 +153,17 @@ static void print_row(pair_printer *p, const shape_printer *shape, double cutoff
                          o->name, pl_type_spelling(o->type == IR_F32 ? IR_F64 : o->type), o->name);
 }
 
+/* What comes from scalars and arrays is known only now, and float may turn it into 0 or infinity.
+ */
+static void print_range_checks(pair_printer *p)
+{
+    for (int n = 0; n < p->body.live.count; n++)
+        if (pl_is_narrowed_invariant(p->body.live.nodes[n]))
+            pl_text_line(p->body.text,
+                         "if (pl_is_beyond_float(%s[0])) frame->fault = PL_FAULT_RANGE;",
+                         pl_node_name(&p->body, p->body.live.nodes[n]->arguments[0]));
+}
+
 static void print_compute(pair_printer *p, const shape_printer *shape, double cutoff2)
 {
     pl_text *text = p->body.text;
@@ -165,6 +176,8 @@ static void print_compute(pair_printer *p, const shape_printer *shape, double cu
     pl_text_line(text, "sums_t *const restrict sums = block->sums;");
     pl_text_line(text, "totals_t *const restrict totals = block->totals;");
     pl_print_level(&p->body, LEVEL_UNIFORM);
+    if (p->in_float)
+        print_range_checks(p);
     pl_print_global_accumulators(&p->body, "_total", true);
     pl_text_line(text, "for (i64 c = first; c < first + count; c++) {");
     FOR_EACH_DAT_OUTPUT (o, p)
@@ -240,19 +253,13 @@ static void print_scatter(pair_printer *p, const pl_use *uses)
     pl_text_line(text, "}\n");
 }
 
-/* For a float r2, r2 < bound exactly when r2 is below the least float that is not below it. */
-static double round_up_to_float(double bound)
-{
-    const float nearest = (float)bound;
-    return (double)nearest < bound ? (double)nextafterf(nearest, HUGE_VALF) : (double)nearest;
-}
-
 void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *program)
 {
     const shape_printer *shape =
         shape_name == SHAPE_TILES ? &pl_tile_printer : &pl_neighbour_printer;
     pl_text *text = &program->source;
-    pair_printer p = {.body = pl_body_printer(graph, text), .half = program->half};
+    pair_printer p = {
+        .body = pl_body_printer(graph, text), .half = program->half, .in_float = program->in_float};
     p.fields = find_fields(&p);
 
     const pl_kernel *kernel = graph->context->kernel;
@@ -276,8 +283,7 @@ void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *progra
     pl_text_printf(text, "\n%s\n%s\n", pl_runtime_cluster, shape->runtime);
     print_types(&p, shape);
     print_gather(&p, shape);
-    print_compute(&p, shape,
-                  program->in_float ? round_up_to_float(graph->cutoff2) : graph->cutoff2);
+    print_compute(&p, shape, program->in_float ? pl_float_bound(graph->cutoff2) : graph->cutoff2);
     if (scatters && p.half)
         print_fold_and_merge(&p, shape);
     if (scatters)

@@ -24,6 +24,9 @@ typedef struct {
     int begin, end;
 } pl_row;
 
+/* A fault with no place in the body: float cannot hold a value that scalars or arrays gave. */
+enum { PL_FAULT_RANGE = 0x7fffffff };
+
 /* One thread's view of a run. */
 typedef struct {
     void *const *data; /* by symbol: rows, values, a scalar, or this thread's copy of a reduction */

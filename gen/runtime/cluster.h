@@ -55,6 +55,12 @@ PL_INLINE qreal pl_place(const pl_cluster *cluster, int axis, double shift, doub
 #endif
 }
 
+PL_INLINE int pl_is_beyond_float(double x)
+{
+    const double size = __builtin_fabs(x);
+    return size != 0 && size < __builtin_inf() && (size < __FLT_MIN__ || size > __FLT_MAX__);
+}
+
 /* The squared cutoff, or for an unused i slot a bound that nothing is below. */
 PL_INLINE vreal pl_limit(vreal x, real cutoff2)
 {
