@@ -2,16 +2,21 @@
 
 # These use the public API, through the shared library.
 public_tests = [
-  'nist_lennard_jones',
+  'body_errors', 'environment', 'floating_point', 'kernel_language', 'loop_bindings',
+  'nist_lennard_jones', 'no_pair_is_missed', 'random_bodies',
 ]
+
+# These run again with Clang compiling the loops.
+clang_tests = ['body_errors', 'kernel_language', 'random_bodies']
 
 # These reach internal parts, through the static library.
 internal_tests = [
-  'module_cache',
+  'module_cache', 'passes',
 ]
 
 # Linked into each public test.
 test_support = files(
+  'support/boxes.c', 'support/checks.c', 'support/random_body.c', 'support/two_particles.c',
 )
 
 cmocka = dependency('cmocka', required: get_option('tests'))
@@ -28,11 +33,17 @@ test_environment = {
 }
 test_timeout = 900
 
+clang = find_program('clang', required: false)
+
 foreach name : public_tests
-  test(name, executable('test_' + name, 'test_' + name + '.c', test_support,
-      c_args: strict_args, include_directories: includes,
-      dependencies: [pairloop_dep, cmocka, dependency('openmp'), dependency('threads')]),
-    env: test_environment, depends: pairloop_cli, timeout: test_timeout)
+  program = executable('test_' + name, 'test_' + name + '.c', test_support,
+    c_args: strict_args, include_directories: includes,
+    dependencies: [pairloop_dep, cmocka, dependency('openmp'), dependency('threads')])
+  test(name, program, env: test_environment, depends: pairloop_cli, timeout: test_timeout)
+  if clang.found() and name in clang_tests
+    test(name + '_clang', program, timeout: test_timeout, env: test_environment + {
+      'PAIRLOOP_CC': clang.full_path(), 'PAIRLOOP_TEST_SEED': '101', 'PAIRLOOP_TEST_CASES': '3'})
+  endif
 endforeach
 
 foreach name : internal_tests
