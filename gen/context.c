@@ -76,6 +76,12 @@ void pl_unsupported(pl_context *context, const char *at, const char *format, ...
 {
     char what[160];
     FORMAT_INTO(what, format);
+    if (context->kernel->is_energy)
+        pl_mistake(
+            context, at ? at : context->kernel->body,
+            "an energy is differentiated, so it must keep to known names and to the C that the "
+            "generator understands, and this does not: %s",
+            what);
     if (at) {
         const pl_location location = pl_locate(context->kernel->body, at);
         snprintf(context->reason, sizeof context->reason, "%s at %d:%d", what, location.line,

@@ -28,7 +28,7 @@ static const char *find_place(const char *body, long line, long column,
 pl_status pl_explain_rejection(const pl_kernel *kernel, const char *output, bool is_pasted,
                                const pl_insertion *insertions)
 {
-    if (!is_pasted)
+    if (!is_pasted && !strstr(output, PL_JOIN_FILE))
         return PL_FAIL(PL_ERROR_COMPILER,
                        "loop \"%s\": the compiler rejected the generated code, which needs GCC 12 "
                        "or Clang 14 or later:\n%s",

@@ -3,10 +3,15 @@
 #define PL_GEN_KERNEL_H
 
 #include <pairloop.h>
+#include <string.h>
 
 typedef enum {
     SYMBOL_DAT,
     SYMBOL_ARRAY,
+    SYMBOL_TABLE,  /* length is its side, and `integer` whether it is symmetric */
+    SYMBOL_SPLINE, /* length is the samples of each of its `integer` tables */
+    SYMBOL_RANDOM,
+    SYMBOL_JOIN,
     SYMBOL_CONSTANT,
     SYMBOL_INTEGER,
     SYMBOL_SCALAR
@@ -15,21 +20,69 @@ typedef enum {
 typedef struct {
     char *name;
     pl_symbol_kind kind;
-    pl_type type;     /* of a dat or array */
-    pl_access access; /* PL_READ for anything but a dat or array */
+    pl_type type;     /* of its values */
+    pl_access access; /* PL_READ for what is not written */
     int64_t length;   /* a dat's components or an array's elements */
     bool is_positions;
-    double value;    /* of a constant or scalar */
-    int64_t integer; /* of an integer constant */
+    double value;       /* of a constant or scalar */
+    int64_t integer;    /* of an integer constant */
+    double first, last; /* a spline's range */
+    char *join;
 } pl_symbol;
+
+enum { PL_MAX_JOINED = 16 };
 
 typedef struct {
     char *name, *body;
     bool is_pair;
+    bool is_energy; /* a pair kernel whose body gives the energy */
+    bool is_cell;
     double cutoff;
+    pl_shift shift;
     pl_symbol *symbols;
     int symbol_count;
 } pl_kernel;
+
+/* Dats and arrays that the library binds for a loop's settings. One that is not in use is absent,
+ * or an integer constant. HIDDEN_J_MEMBERS is the constant 1 if it is the same as those at i. */
+#define HIDDEN_IDS "pl_ids"
+#define HIDDEN_I_MEMBERS "pl_i_members"
+#define HIDDEN_J_MEMBERS "pl_j_members"
+#define HIDDEN_BONDS "pl_bonds"
+#define HIDDEN_BONDS_FOUND "pl_bonds_found"
+#define HIDDEN_EXCLUSIONS "pl_exclusions"
+#define HIDDEN_FORCE "pl_force"
+#define HIDDEN_ENERGY "pl_energy"
+#define HIDDEN_VIRIAL "pl_virial"
+
+/* The index of the symbol, or -1. */
+static inline int pl_find_symbol(const pl_kernel *kernel, const char *name)
+{
+    int s = kernel->symbol_count - 1;
+    while (s >= 0 && strcmp(kernel->symbols[s].name, name) != 0)
+        s--;
+    return s;
+}
+
+/* The same for a hidden one, if it is in use. */
+static inline int pl_find_hidden(const pl_kernel *kernel, const char *name)
+{
+    const int s = pl_find_symbol(kernel, name);
+    if (s < 0 || kernel->symbols[s].kind != SYMBOL_INTEGER)
+        return s;
+    return kernel->symbols[s].integer ? pl_find_symbol(kernel, HIDDEN_I_MEMBERS) : -1;
+}
+
+/* A table, a spline, a random stream or a reduction with the user's join. */
+static inline bool pl_symbol_is_object(const pl_symbol *symbol)
+{
+    return symbol->kind >= SYMBOL_TABLE && symbol->kind <= SYMBOL_JOIN;
+}
+
+static inline bool pl_symbol_is_number(const pl_symbol *symbol)
+{
+    return symbol->kind >= SYMBOL_CONSTANT;
+}
 
 static inline bool pl_access_is_sum(pl_access access)
 {

@@ -63,14 +63,16 @@ ir_graph *pl_optimise(ir_graph *graph, const pl_request *request, pl_program *pr
     graph = pl_merge_effects(graph);
     check_size(graph);
     if (!graph->context->kernel->is_pair)
-        return pl_apply_masks(graph);
+        return pl_apply_masks(pl_expand_tables(graph));
+    if (graph->context->kernel->is_energy)
+        graph = pl_derive_forces(graph);
 
     graph = pl_tighten_cutoff(graph);
     if (graph->cutoff2 < pl_ir_squared_bound(program->cutoff))
         program->cutoff = sqrt(graph->cutoff2);
     graph = tidy(graph);
     graph = choose_list(graph, request, program);
-    graph = pl_share_divisions(graph);
+    graph = pl_share_divisions(pl_expand_tables(graph));
     program->precision_reason =
         request->must_use_double ? request->must_use_double : pl_needs_double(graph);
     program->in_float = !program->precision_reason;

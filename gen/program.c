@@ -28,10 +28,19 @@ pl_status pl_check_body_size(const char *body)
     return PL_OK;
 }
 
+static const char name_bytes[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+
+bool pl_body_may_mention(const char *body, const char *name)
+{
+    for (const char *at = strstr(body, name); at; at = strstr(at + 1, name))
+        if ((at == body || !strchr(name_bytes, at[-1])) && strspn(at, name_bytes) == strlen(name))
+            return true;
+    return strchr(body, '#') != NULL;
+}
+
 pl_status pl_check_symbol_name(const char *name)
 {
-    const size_t length =
-        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    const size_t length = strspn(name, name_bytes);
     if (!length || name[length] || strchr("0123456789", *name) || length > MAX_SYMBOL_BYTES)
         return PL_FAIL(PL_ERROR_ARGUMENT,
                        "symbol \"%.300s\" is not a C identifier of up to %d bytes", name,

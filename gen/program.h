@@ -50,6 +50,9 @@ void pl_program_destroy(pl_program *program);
 /* The error for a frame's `fault`. */
 pl_status pl_kernel_fault(const pl_kernel *kernel, int fault);
 
+/* False only if the body certainly does not use the name. */
+bool pl_body_may_mention(const char *body, const char *name);
+
 /* Refuses a body past the size limit, and a name that a body could not use as a symbol. */
 pl_status pl_check_body_size(const char *body);
 pl_status pl_check_symbol_name(const char *name);

@@ -55,6 +55,8 @@ void pl_check_read(pl_context *context, const pl_token *name, const pl_symbol *s
 
 void pl_check_write(pl_context *context, const pl_token *name, const pl_symbol *symbol, bool at_j)
 {
+    if (context->kernel->is_energy)
+        pl_mistake(context, name->text, "an energy can only read");
     if (at_j)
         pl_mistake(context, name->text, "cannot write to `%s.j`: a body writes only to .i",
                    symbol->name);

@@ -30,7 +30,8 @@ ir_node *pl_lower_arithmetic(lowering *l, const pl_token *sign, ir_node *a, ir_n
     const char first = *sign->text;
     ir_type type = pl_common_type(a->type, b->type);
     if (pl_ir_is_real(type) && first != '+' && first != '-' && first != '*' && first != '/')
-        pl_mistake(l->context, sign->text, "`%.*s` takes integers", sign->length, sign->text);
+        pl_mistake(l->context, sign->text, "`%.*s` takes integers%s", sign->length, sign->text,
+                   first == '^' ? "; a power is pow(x, y)" : "");
     if (first == '<' || first == '>')
         type = pl_common_type(a->type, IR_I32);
     a = pl_ir_convert(g, type, a);
@@ -159,6 +160,7 @@ static ir_node *dispatch(lowering *l, const expression *e, bool value_is_used)
         const place p = pl_lower_place(l, e);
         return pl_place_read(l, &p);
     }
+    case EXPRESSION_OBJECT: return pl_lower_object(l, e);
     case EXPRESSION_UNARY: return lower_unary(l, e);
     case EXPRESSION_BINARY: return lower_binary(l, e, value_is_used);
     case EXPRESSION_ASSIGNMENT: return pl_lower_assignment(l, e, value_is_used);

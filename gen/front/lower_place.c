@@ -40,11 +40,12 @@ static void reduce(lowering *l, ir_effect effect, ir_node *lanes)
 
 void pl_lower_fault(lowering *l, const pl_token *at, ir_node *lanes)
 {
-    const ir_effect fault = {.kind = EFFECT_MAX,
+    const ir_effect fault = {.kind = EFFECT_OR,
                              .target = TARGET_FAULT,
-                             .index = index_constant(l, 0),
-                             .value = index_constant(l, at->text - l->context->kernel->body + 1)};
-    reduce(l, fault, lanes);
+                             .index = index_constant(l, at->text - l->context->kernel->body + 1),
+                             .value = pl_and(l, l->mask, lanes),
+                             .mask = l->loop ? l->loop->mask : active(l)};
+    pl_ir_add_effect(l->graph, fault);
 }
 
 /* Appends one subscript to the place's index. */
@@ -72,6 +73,13 @@ static void subscript(lowering *l, place *p, const expression *e, int64_t extent
         p->index = index_constant(l, p->index->constant.integer);
     p->in_range = pl_and(l, p->in_range, in_range);
     p->length *= extent;
+}
+
+ir_node *pl_lower_index(lowering *l, const expression *e, const expression *index, int64_t extent)
+{
+    place p = {.source = e, .index = index_constant(l, 0), .in_range = pl_no_lanes(l)};
+    subscript(l, &p, index, extent);
+    return pl_ir_convert(l->graph, IR_I32, p.index);
 }
 
 place pl_lower_place(lowering *l, const expression *e)

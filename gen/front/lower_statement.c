@@ -163,10 +163,20 @@ ir_graph *pl_lower(pl_context *context, const pl_tokens *tokens, const statement
     ir_graph *graph = pl_ir_graph(context, !kernel->is_pair || sees_zero_signs(tokens),
                                   pl_ir_squared_bound(kernel->cutoff));
     lowering l = {.context = context, .graph = graph, .mask = pl_ir_integer(graph, IR_BOOL, 1)};
-    call_frame frame = {pl_no_lanes(&l), undefined(&l, IR_I32), NULL};
+    call_frame frame = {pl_no_lanes(&l), pl_ir_real(graph, IR_F64, 0), NULL};
     l.call = &frame;
     pl_open_rows(&l);
+    ir_node *chosen = l.mask = pl_lower_guards(&l);
     pl_lower_statement(&l, body);
     pl_store_rows(&l);
+    if (kernel->is_energy)
+        pl_ir_add_effect(
+            graph,
+            (ir_effect){.kind = EFFECT_SUM,
+                        .target = TARGET_I,
+                        .symbol = PL_NO_SYMBOL,
+                        .index = pl_ir_integer(graph, IR_I32, 0),
+                        .value = pl_ir_given(chosen, frame.result),
+                        .mask = pl_and(&l, chosen, pl_ir_input(graph, IR_ACTIVE, IR_BOOL, 0, 0))});
     return graph;
 }

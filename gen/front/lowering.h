@@ -52,11 +52,19 @@ ir_node *pl_lower_library_call(lowering *l, const expression *call);
 
 /* ---- lower_place.c ---- */
 place pl_lower_place(lowering *l, const expression *e);
+/* `index` as an IR_I32 that is below `extent`, with a fault in the name of `e` where it was not. */
+ir_node *pl_lower_index(lowering *l, const expression *e, const expression *index, int64_t extent);
 ir_node *pl_place_read(lowering *l, const place *p);
 ir_node *pl_lower_assignment(lowering *l, const expression *e, bool value_is_used);
 void pl_lower_fault(lowering *l, const pl_token *at, ir_node *lanes);
 void pl_open_rows(lowering *l);
 void pl_store_rows(lowering *l);
+
+/* ---- lower_object.c ---- */
+ir_node *pl_lower_object(lowering *l, const expression *e);
+
+/* ---- lower_guards.c: the lanes that the body runs for ---- */
+ir_node *pl_lower_guards(lowering *l);
 
 /* ---- lower_statement.c ---- */
 void pl_lower_statement(lowering *l, const statement *s);

@@ -50,18 +50,41 @@ static expression *called(parser *p, expression *e, int arity)
     return e;
 }
 
-/* symbol = constant | scalar | array subscript | dat "." ("i" | "j") subscript */
+/* object = table subscript subscript | name "." method arguments */
+static expression *parse_object(parser *p, expression *e, const pl_symbol *symbol)
+{
+    e->kind = EXPRESSION_OBJECT;
+    if (symbol->kind == SYMBOL_TABLE)
+        return subscripted(p, subscripted(p, e));
+    const char *methods = symbol->kind == SYMBOL_SPLINE ? "value slope"
+                          : symbol->kind == SYMBOL_RANDOM
+                              ? "uniform normal pair_uniform pair_normal"
+                              : "offer";
+    if (!pl_parser_accept(p, ".") || !pl_parser_accept(p, methods))
+        pl_mistake(p->context, e->token->text, "`%s` is used as %s.f(...), where f is one of: %s",
+                   symbol->name, symbol->name, methods);
+    return called(p, e,
+                  symbol->kind == SYMBOL_SPLINE   ? 2
+                  : symbol->kind == SYMBOL_RANDOM ? 1
+                                                  : (int)symbol->length);
+}
+
+/* symbol = object | constant | scalar | array subscript | dat "." ("i" | "j") subscript */
 static expression *parse_symbol(parser *p, const pl_token *name, int index)
 {
     const pl_symbol *symbol = &p->context->kernel->symbols[index];
     expression *e = make(p, EXPRESSION_SYMBOL, name);
     e->symbol = index;
-    if (symbol->kind != SYMBOL_DAT && symbol->kind != SYMBOL_ARRAY)
+    if (pl_symbol_is_number(symbol))
         return e;
     if (!p->in_statements)
         pl_mistake(p->context, name->text,
                    "`%s` is not visible ahead of the statements; pass its value as an argument",
                    symbol->name);
+    if (pl_symbol_is_object(symbol))
+        return parse_object(p, e, symbol);
+    if (symbol->is_positions && p->context->kernel->is_energy)
+        pl_mistake(p->context, name->text, "an energy depends on the positions only through `r`");
     if (symbol->kind == SYMBOL_DAT) {
         if (pl_token_is(p->token, "[") ||
             (pl_token_is(p->token, ".") && !pl_token_is(p->token + 1, "i j")))
@@ -80,6 +103,8 @@ static expression *parse_pair(parser *p, const pl_token *name)
         pl_mistake(p->context, name->text, "`pair` exists only in the statements of a pair loop");
     pl_parser_expect(p, ".");
     expression *e = make(p, EXPRESSION_PAIR, p->token);
+    if (p->context->kernel->is_energy && pl_token_is(p->token, "dr"))
+        pl_mistake(p->context, name->text, "an energy depends on the positions only through `r`");
     if (pl_parser_accept(p, "dr"))
         return subscripted(p, e);
     if (!pl_parser_accept(p, "r r2"))
@@ -107,6 +132,9 @@ static expression *parse_primary(parser *p)
         return parse_symbol(p, name, name->symbol);
     if (pl_token_is(name, "pair"))
         return parse_pair(p, name);
+    e->kind = EXPRESSION_PAIR;
+    if (p->context->kernel->is_energy && p->in_statements && pl_token_is(name, "r"))
+        return e;
     e->kind = EXPRESSION_CALL;
     for (e->function = p->functions; e->function; e->function = e->function->earlier)
         if (pl_tokens_equal(e->function->name, name)) {

@@ -201,7 +201,8 @@ static statement *parse_jump(parser *p)
     statement *s = make(p, STATEMENT_RETURN);
     if (pl_parser_accept(p, "return")) {
         s->value = parse_optional(p, ";");
-        const bool needs_value = p->current && p->current->has_result;
+        const bool needs_value =
+            p->current ? p->current->has_result : p->context->kernel->is_energy;
         if (needs_value != (s->value != NULL))
             pl_mistake(p->context, s->token->text, "this `return` %s",
                        needs_value ? "needs a value" : "cannot have a value");
@@ -302,7 +303,22 @@ static pl_tokens without_directives(pl_context *context, const pl_tokens *tokens
     return (pl_tokens){first, statements, end};
 }
 
-/* body = {function | declaration} {item} */
+/* Statements without a `return` are to be one expression, which is returned. */
+static statement *parse_energy(parser *p)
+{
+    for (const pl_token *t = p->token; t->kind != TOKEN_END; t++)
+        if (pl_token_is(t, "return"))
+            return parse_items(p);
+    statement *s = make(p, STATEMENT_RETURN);
+    if (p->token->kind != TOKEN_END && !pl_token_is_keyword(p->token))
+        s->value = pl_parse_expression(p);
+    if (!s->value || (pl_parser_accept(p, ";") && p->token->kind != TOKEN_END))
+        pl_mistake(p->context, p->token->text,
+                   "an energy is one expression, or statements that `return` it");
+    return s;
+}
+
+/* body = {function | declaration} ({item} | energy) */
 const statement *pl_parse(pl_context *context, const pl_tokens *tokens)
 {
     const pl_tokens plain = without_directives(context, tokens);
@@ -323,7 +339,7 @@ const statement *pl_parse(pl_context *context, const pl_tokens *tokens)
     }
     p.in_statements = true;
     p.outer = p.scope;
-    *last = parse_items(&p);
+    *last = context->kernel->is_energy ? parse_energy(&p) : parse_items(&p);
     if (p.token != plain.end)
         pl_parser_give_up(&p);
     return body;

@@ -37,6 +37,7 @@ typedef enum {
     EXPRESSION_NUMBER,      /* type, constant */
     EXPRESSION_VARIABLE,    /* variable, subscripted by the operands */
     EXPRESSION_SYMBOL,      /* symbol, at_j; a dat or array is subscripted by the operand */
+    EXPRESSION_OBJECT,      /* symbol; a table's subscripts, or the arguments of token[2] */
     EXPRESSION_PAIR,        /* the token is `r`, `r2`, or `dr` with a subscript */
     EXPRESSION_UNARY,       /* the token is the operator */
     EXPRESSION_BINARY,      /* likewise */

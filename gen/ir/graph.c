@@ -17,6 +17,9 @@ static ir_level own_level(ir_op op)
 {
     switch (op) {
     case IR_SCALAR:
+    case IR_TABLE:
+    case IR_COEFFICIENT:
+    case IR_RANDOM:
     case IR_ELEMENT: return LEVEL_UNIFORM;
     case IR_FIELD_I: return LEVEL_I;
     case IR_FIELD_J:
@@ -117,7 +120,7 @@ ir_node *pl_ir_phi(ir_graph *graph, ir_loop *loop, ir_node *on_entry)
 
 ir_node *pl_ir_identity(ir_graph *graph, ir_effect_kind kind, ir_type type)
 {
-    if (kind == EFFECT_SUM)
+    if (kind == EFFECT_SUM || kind == EFFECT_OR)
         return pl_ir_integer(graph, type, 0);
     if (pl_ir_is_real(type))
         return pl_ir_real(graph, type, kind == EFFECT_MIN ? HUGE_VAL : -HUGE_VAL);
@@ -129,7 +132,7 @@ void pl_ir_add_effect(ir_graph *graph, ir_effect effect)
 {
     if (pl_ir_is(effect.mask, 0) || (effect.kind == EFFECT_SUM && pl_ir_is(effect.value, 0)))
         return;
-    if (effect.kind != EFFECT_STORE &&
+    if (effect.kind != EFFECT_STORE && effect.kind != EFFECT_OFFER &&
         effect.value == pl_ir_identity(graph, effect.kind, effect.value->type))
         return;
     ir_effect *added = *graph->last_effect = PL_NEW(graph->context, ir_effect, 1);

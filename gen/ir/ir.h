@@ -29,7 +29,11 @@ typedef enum {
     IR_R2,     /* pair.r2; never NaN */
     IR_ACTIVE, /* the lanes that hold a particle, or a pair within the cutoff */
 
-    IR_ELEMENT, /* of array `symbol`, at an index that is in range */
+    IR_ELEMENT,     /* of array `symbol`, at an index that is in range */
+    IR_TABLE,       /* of table `symbol`, at a row and a column that are in range */
+    IR_COEFFICIENT, /* of power `index`, in a piece of spline `symbol` that is in range */
+    IR_RANDOM,    /* of stream `symbol`, for two ids and a number; `index` is 2 * for_pair + half */
+    IR_SYMMETRIC, /* its argument, which is the same for both orders of a pair */
     IR_CONVERT,
     IR_NEGATE,
     IR_NOT, /* bitwise, as are the next three */
@@ -79,12 +83,19 @@ struct ir_node {
     ir_node *next_in_bucket;
 };
 
-typedef enum { EFFECT_STORE, EFFECT_SUM, EFFECT_MIN, EFFECT_MAX } ir_effect_kind;
+typedef enum {
+    EFFECT_STORE,
+    EFFECT_SUM,
+    EFFECT_MIN,
+    EFFECT_MAX,
+    EFFECT_OFFER,
+    EFFECT_OR
+} ir_effect_kind;
 typedef enum { TARGET_I, TARGET_J, TARGET_ARRAY, TARGET_FAULT } ir_target;
 
 /* On the lanes of `mask`, joins `value` into element `index` of the target. It happens once for
- * each trip of the mask's loop. A dat's index is constant. A fault's value is 1 + the offset in
- * the body of what went wrong. */
+ * each trip of the mask's loop. A dat's index is constant. A fault is an EFFECT_OR of the lanes
+ * that have it, at the index 1 + its offset in the body. */
 typedef struct ir_effect {
     ir_effect_kind kind;
     ir_target target;
@@ -92,6 +103,9 @@ typedef struct ir_effect {
     ir_node *index, *value, *mask;
     struct ir_effect *next;
 } ir_effect;
+
+/* An energy loop's energy is a sum on no symbol, until forces are derived from it. */
+enum { PL_NO_SYMBOL = -1 };
 
 enum { IR_BUCKETS = 1024 };
 

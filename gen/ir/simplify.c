@@ -263,11 +263,13 @@ static ir_node *simplify(ir_graph *g, const ir_node *node)
     }
 }
 
-static bool commutes(const ir_node *node)
+static bool commutes(const ir_graph *graph, const ir_node *node)
 {
+    if (node->op == IR_TABLE)
+        return graph->context->kernel->symbols[node->symbol].integer;
     return node->op == IR_AND || node->op == IR_OR || node->op == IR_XOR || node->op == IR_ADD ||
-           node->op == IR_MULTIPLY || node->op == IR_EQUAL || pl_ir_is_call(node, "fmin") ||
-           pl_ir_is_call(node, "fmax");
+           node->op == IR_MULTIPLY || node->op == IR_EQUAL || node->op == IR_RANDOM ||
+           pl_ir_is_call(node, "fmin") || pl_ir_is_call(node, "fmax");
 }
 
 ir_node *pl_ir_build(ir_graph *graph, ir_node pattern)
@@ -275,13 +277,13 @@ ir_node *pl_ir_build(ir_graph *graph, ir_node pattern)
     ir_node *a = pattern.arguments[0], *b = pattern.arguments[1];
     if (!a)
         return pl_ir_intern(graph, pattern);
-    if (b && commutes(&pattern) && b->op != IR_CONSTANT &&
+    if (b && commutes(graph, &pattern) && b->op != IR_CONSTANT &&
         (a->op == IR_CONSTANT || a->id > b->id)) {
         pattern.arguments[0] = b;
         pattern.arguments[1] = a;
     }
     if (a->op == IR_CONSTANT && (!b || b->op == IR_CONSTANT) && pattern.op != IR_SELECT &&
-        pattern.op != IR_ELEMENT && !(pattern.op == IR_CONVERT && pattern.type == IR_BOOL))
+        pattern.op >= IR_CONVERT && !(pattern.op == IR_CONVERT && pattern.type == IR_BOOL))
         return pl_ir_fold(graph, &pattern);
     ir_node *simpler = simplify(graph, &pattern);
     return simpler ? simpler : pl_ir_intern(graph, pattern);

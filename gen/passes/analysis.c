@@ -53,12 +53,15 @@ double pl_tested_bound(const ir_node *node)
 
 static int node_cost(const ir_node *node)
 {
-    enum { LANE_BY_LANE = 12, DIVISION = 7 };
+    enum { LANE_BY_LANE = 12, DIVISION = 7, PHILOX = 70 };
     switch (node->op) {
     case IR_CALL: return pl_math_functions[node->index].cost;
     case IR_DIVIDE:
     case IR_REMAINDER: return pl_ir_is_real(node->type) ? DIVISION : 3 * LANE_BY_LANE;
+    case IR_TABLE:
     case IR_ELEMENT: return LANE_BY_LANE;
+    case IR_COEFFICIENT: return LANE_BY_LANE / 2;
+    case IR_RANDOM: return node->index % 2 ? 4 : PHILOX;
     case IR_NEGATE:
     case IR_PHI:
     case IR_EXIT: return 0;
@@ -75,8 +78,8 @@ int pl_estimate_cost(const ir_graph *graph)
         if (live.nodes[n]->level == LEVEL_LANE)
             cost += node_cost(live.nodes[n]) * (live.nodes[n]->loop ? TRIPS : 1);
     for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
-        cost += effect->index->op != IR_CONSTANT ? SCATTERED_EFFECT
-                : effect->target == TARGET_J     ? 2
-                                                 : 1;
+        cost += effect->index->op != IR_CONSTANT || effect->kind == EFFECT_OFFER ? SCATTERED_EFFECT
+                : effect->target == TARGET_J                                     ? 2
+                                                                                 : 1;
     return cost;
 }

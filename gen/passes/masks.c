@@ -42,7 +42,9 @@ ir_graph *pl_apply_masks(const ir_graph *graph)
         ir_effect copy = pl_rewrite_effect(&r, effect);
         if (copy.kind == EFFECT_SUM)
             copy.value = zero_outside(g, copy.mask, copy.value);
-        else if (copy.kind != EFFECT_STORE)
+        else if (copy.kind == EFFECT_OR)
+            copy.value = pl_ir_binary(g, IR_AND, copy.mask, copy.value);
+        else if (copy.kind != EFFECT_STORE && copy.kind != EFFECT_OFFER)
             copy.value = pl_ir_select(g, copy.mask, copy.value,
                                       pl_ir_identity(g, copy.kind, copy.value->type));
         pl_ir_add_effect(g, copy);

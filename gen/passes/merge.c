@@ -3,14 +3,20 @@
 
 static bool same_place(const ir_effect *a, const ir_effect *b)
 {
-    return a->kind == b->kind && a->target == b->target && a->symbol == b->symbol &&
-           a->index == b->index && a->mask == b->mask;
+    /* Of two faults on the same lanes, one is enough. */
+    if (a->target == TARGET_FAULT && b->target == TARGET_FAULT && a->value == b->value &&
+        a->mask == b->mask)
+        return true;
+    return a->kind == b->kind && a->kind != EFFECT_OFFER && a->target == b->target &&
+           a->symbol == b->symbol && a->index == b->index && a->mask == b->mask;
 }
 
 static ir_node *join(ir_graph *g, ir_effect_kind kind, ir_node *a, ir_node *b)
 {
     if (kind == EFFECT_SUM)
         return pl_ir_binary(g, IR_ADD, a, b);
+    if (kind == EFFECT_OR)
+        return pl_ir_binary(g, IR_OR, a, b);
     if (a == b)
         return a;
     if (pl_ir_is_real(a->type))

@@ -4,6 +4,10 @@
 
 static ir_node *swap_sides(rewriter *r, const ir_node *node)
 {
+    if (node->op == IR_SYMMETRIC) {
+        rewriter unswapped = pl_rewriter(r->source, r->target, NULL, NULL);
+        return pl_rewrite(&unswapped, node);
+    }
     if (node->op == IR_DR)
         return pl_ir_unary(r->target, IR_NEGATE, pl_rewrite_as(r, node, node->type));
     if (node->op != IR_FIELD_I && node->op != IR_FIELD_J)

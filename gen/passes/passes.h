@@ -20,6 +20,12 @@ rewriter pl_reassociator(const ir_graph *source, ir_graph *target, rewrite_rule 
 /* For a half list: the effects of the pair (i, j) together with those of (j, i). */
 ir_graph *pl_add_mirror(const ir_graph *graph);
 
+/* Replaces an energy loop's energy by its outputs. */
+ir_graph *pl_derive_forces(const ir_graph *graph);
+
+/* Leaves no IR_TABLE or IR_SYMMETRIC. */
+ir_graph *pl_expand_tables(const ir_graph *graph);
+
 /* Takes 1/x from 1/sqrt(x) where both are needed, and undoes reciprocals that nothing shares. */
 ir_graph *pl_share_divisions(const ir_graph *graph);
 

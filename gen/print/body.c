@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static const char *const joins[] = {"store", "sum", "min", "max"};
+static const char *const joins[] = {"store", "sum", "min", "max", "offer", "or"};
 
 const char *pl_symbol_name(const body_printer *p, int symbol)
 {
@@ -59,7 +59,7 @@ static output *find_output(body_printer *p, const ir_effect *effect)
     if (!*o) {
         *o = PL_NEW(p->context, output, 1);
         **o = (output){.name = target == TARGET_FAULT
-                                   ? "fault"
+                                   ? pl_format(p->context, "fault%" PRId64, index)
                                    : pl_format(p->context, "%s_at%" PRId64,
                                                pl_symbol_name(p, effect->symbol), index),
                        .join = joins[effect->kind],
@@ -81,7 +81,8 @@ body_printer pl_body_printer(ir_graph *graph, pl_text *text)
                       .printed = PL_NEW(graph->context, bool, graph->node_count),
                       .loop_printed = PL_NEW(graph->context, bool, graph->loop_count)};
     for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
-        if (effect->kind != EFFECT_STORE && effect->index->op == IR_CONSTANT)
+        if (effect->kind != EFFECT_STORE && effect->kind != EFFECT_OFFER &&
+            effect->index->op == IR_CONSTANT)
             find_output(&p, effect);
     return p;
 }
@@ -105,6 +106,13 @@ static const char *spell_operation(const body_printer *p, const ir_node *node, c
     case IR_ELEMENT:
         return pl_format(context, "pl_element(v%s, %s_data, %s)", type,
                          pl_symbol_name(p, node->symbol), a);
+    case IR_COEFFICIENT:
+        return pl_format(context, "pl_coefficient(%s, %s_data, %s, %d)", type,
+                         pl_symbol_name(p, node->symbol), a, node->index);
+    case IR_RANDOM:
+        return pl_format(context, "pl_random(%s, %s_data, %d, %d, %s, %s, %s)", type,
+                         pl_symbol_name(p, node->symbol), node->index / 2, node->index % 2, a, b,
+                         c);
     case IR_CONVERT:
         if (node->arguments[0]->type == IR_BOOL)
             return pl_format(context, "pl_select(%s, pl_splat(v%s, 1), pl_splat(v%s, 0))", a, type,
@@ -149,10 +157,28 @@ static const char *need(body_printer *p, const ir_node *node)
     return pl_node_name(p, node);
 }
 
+/* `first` is the first of the offer's effects. */
+static void print_offer(body_printer *p, const ir_effect *first)
+{
+    const pl_symbol *array = &p->context->kernel->symbols[first->symbol];
+    const char *type = pl_plain_type_spelling(array->type), *values = "";
+    const ir_effect *effect = first;
+    for (int k = 0; k < array->length; k++, effect = effect->next)
+        values = pl_format(p->context, "%s%s[lane], ", values, need(p, effect->value));
+    const char *mask = need(p, first->mask);
+    pl_text_line(p->text,
+                 "PL_EACH_LANE if (%s[lane]) pl_offer(frame, %d, (const %s[]){%s}, %" PRId64
+                 " * sizeof(%s));",
+                 mask, first->symbol, type, values, array->length, type);
+}
+
 static void print_effect(body_printer *p, const ir_effect *effect)
 {
     const char *value = need(p, effect->value), *join = joins[effect->kind];
-    if (effect->kind == EFFECT_STORE) {
+    if (effect->kind == EFFECT_OFFER) {
+        if (pl_ir_is(effect->index, 0))
+            print_offer(p, effect);
+    } else if (effect->kind == EFFECT_STORE) {
         const pl_symbol *dat = &p->context->kernel->symbols[effect->symbol];
         pl_text_line(p->text,
                      "pl_store_column(%s_data + %" PRId64 " * i + %" PRId64 ", %" PRId64 ", %s);",

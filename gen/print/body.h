@@ -8,7 +8,7 @@
 /* One element that effects with a constant index reduce into. Its accumulator is `name`; that of
  * a dat is `name` with "i" or "j" after it. */
 typedef struct output {
-    const char *name, *join; /* the join is "sum", "min" or "max" */
+    const char *name, *join; /* the join is "sum", "min", "max" or "or" */
     ir_effect_kind kind;
     ir_target target; /* TARGET_I for both sides of a dat */
     ir_type type;

@@ -25,10 +25,23 @@ static void print_math_function(body_printer *p, const ir_node *call, int lanes)
                    has_vector_form ? "#endif\n" : "");
 }
 
+static bool has_kind(const pl_kernel *kernel, pl_symbol_kind kind)
+{
+    bool found = false;
+    for (int s = 0; s < kernel->symbol_count; s++)
+        found |= kernel->symbols[s].kind == kind;
+    return found;
+}
+
 void pl_print_preamble(body_printer *p, int lanes, bool in_float)
 {
     pl_text_printf(p->text, "#define PL_LANES %d\n#define PL_FLOAT %d\n\n%s\n%s\n%s\n", lanes,
                    in_float, pl_runtime_abi, pl_runtime_vector, pl_runtime_math);
+    if (has_kind(p->context->kernel, SYMBOL_RANDOM))
+        pl_text_printf(p->text, "%s\n%s\n", pl_runtime_philox, pl_runtime_random);
+    if (has_kind(p->context->kernel, SYMBOL_SPLINE))
+        pl_text_printf(p->text, "%s\n", pl_runtime_spline);
+    pl_print_joins(p->context->kernel, p->text);
     for (int n = 0; n < p->live.count; n++) {
         const ir_node *call = p->live.nodes[n];
         bool is_new = call->op == IR_CALL && pl_math_functions[call->index].form != FORM_INLINE;
@@ -47,13 +60,16 @@ void pl_print_pointers(body_printer *p)
     const pl_kernel *kernel = p->context->kernel;
     for (int s = 0; s < kernel->symbol_count; s++) {
         const pl_symbol *symbol = &kernel->symbols[s];
-        if (symbol->kind != SYMBOL_DAT && symbol->kind != SYMBOL_ARRAY)
+        if (pl_symbol_is_number(symbol) || symbol->kind == SYMBOL_JOIN)
             continue;
         const bool is_read = symbol->access == PL_READ;
         const bool is_widened = symbol->kind == SYMBOL_ARRAY && !is_read && symbol->type == PL_F32;
         pl_text_line(
             p->text, "%s%s *const restrict %s_data = frame->data[%d];", is_read ? "const " : "",
-            pl_type_spelling(is_widened ? IR_F64 : pl_ir_type_of(symbol->type)), symbol->name, s);
+            pl_type_spelling(is_widened                      ? IR_F64
+                             : symbol->kind == SYMBOL_RANDOM ? IR_U32
+                                                             : pl_ir_type_of(symbol->type)),
+            symbol->name, s);
     }
 }
 
@@ -71,7 +87,8 @@ void pl_print_global_results(body_printer *p, const char *suffix)
 {
     for (const output *o = p->outputs; o; o = o->next)
         if (o->target == TARGET_FAULT)
-            pl_text_line(p->text, "PL_EACH_LANE pl_max_into(frame->fault, fault%s[lane]);", suffix);
+            pl_text_line(p->text, "if (pl_any(%s%s)) frame->fault = %" PRId64 ";", o->name, suffix,
+                         o->index);
         else if (o->target == TARGET_ARRAY)
             pl_text_line(p->text, "PL_EACH_LANE pl_%s_into(%s_data[%" PRId64 "], %s%s[lane]);",
                          o->join, pl_symbol_name(p, o->symbol), o->index, o->name, suffix);

@@ -292,7 +292,7 @@ void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *progra
                  "__attribute__((visibility(\"default\"))) const pl_entry pl_entry_points = {");
     pl_text_line(text, "%d * sizeof(gathered_t), %d * sizeof(sums_t), sizeof(totals_t),",
                  shape->records, shape->records);
-    pl_text_line(text, ".gather = gather, .compute = compute,%s%s",
+    pl_text_line(text, ".join = pl_join, .gather = gather, .compute = compute,%s%s",
                  scatters && p.half ? " .fold = fold, .clear = clear, .merge = merge," : "",
                  scatters ? " .scatter = scatter," : "");
     pl_text_line(text, "};");

@@ -37,6 +37,7 @@ void pl_print_particle_loop(ir_graph *graph, pl_program *program)
     pl_text_line(text, "}");
     pl_print_global_results(&p, "");
     pl_text_line(text, "}\n");
-    pl_text_line(text, "__attribute__((visibility(\"default\")))\n"
-                       "const pl_entry pl_entry_points = {.particles = particles};");
+    pl_text_line(text,
+                 "__attribute__((visibility(\"default\")))\n"
+                 "const pl_entry pl_entry_points = {.particles = particles, .join = pl_join};");
 }

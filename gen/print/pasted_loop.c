@@ -1,7 +1,9 @@
 /* Prints a loop whose body is the user's own text. The text comes last, so that its macros cannot
- * reach ours, and is changed only to check computed indices and to rename some constants. */
+ * reach ours, and is changed only to check computed indices, to pass objects to their own calls,
+ * and to rename some constants. */
 #include "gen/front/access.h"
 #include "gen/print/loops.h"
+#include "gen/print/pasted_bindings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,12 +18,9 @@ typedef struct {
     pl_insertion *insertions, **last;
 } paster;
 
-/* At file scope a name could clash with one from <math.h>, so there it takes a prefix. */
-static const char global_prefix[] = "pl_bound_";
-
 static bool is_member_of_ours(const pl_token *t)
 {
-    return pl_token_is(t - 1, ".") && (pl_token_is(t - 2, "pair") || t[-2].symbol >= 0);
+    return pl_token_is(t - 1, ".") && (pl_token_is(t - 2, "pair cell") || t[-2].symbol >= 0);
 }
 
 static void plan_renaming(paster *p)
@@ -30,13 +29,67 @@ static void plan_renaming(paster *p)
     for (const pl_token *t = p->tokens->first; t < p->tokens->end; t++) {
         const int s = t->symbol;
         const bool is_header_name = t->directive && pl_token_is(t->directive + 1, "include");
-        if (s < 0 || kernel->symbols[s].kind <= SYMBOL_ARRAY || is_member_of_ours(t) ||
+        if (s < 0 || !pl_symbol_is_number(&kernel->symbols[s]) || is_member_of_ours(t) ||
             is_header_name)
             continue;
         p->is_global[s] |= t < p->tokens->statements;
         if (p->is_global[s])
-            p->before[t - p->tokens->first] = global_prefix;
+            p->before[t - p->tokens->first] = PL_GLOBAL_PREFIX;
     }
+}
+
+/* What is put in later goes in front of what was there. */
+static void insert_before(paster *p, const pl_token *token, const char *text)
+{
+    const char **before = &p->before[token - p->tokens->first];
+    *before = pl_format(p->context, "%s%s", text, *before ? *before : "");
+}
+
+/* `| 0` refuses a real index, as C does. */
+static void check_subscript(paster *p, const pl_token *name, const pl_token *open, int64_t length)
+{
+    insert_before(p, open + 1, "pl_checked(pl_run, (");
+    insert_before(p, open->partner,
+                  pl_format(p->context, ") | 0, %" PRId64 ", %td)", length,
+                            name->text - p->context->kernel->body + 1));
+}
+
+static int count_arguments(const pl_token *open)
+{
+    int count = open + 1 != open->partner;
+    for (const pl_token *t = open + 1; t < open->partner; t++)
+        count += t->enclosing == open && pl_token_is(t, ",");
+    return count;
+}
+
+static void plan_object_use(paster *p, const pl_token *name, const pl_symbol *symbol)
+{
+    pl_context *context = p->context;
+    const pl_token *open = name + 1;
+    for (int axis = 0;
+         symbol->kind == SYMBOL_TABLE && axis < 2 && pl_token_is(open, "[") && open->partner;
+         axis++) {
+        check_subscript(p, name, open, symbol->length);
+        open = open->partner + 1;
+    }
+    open = name + 3;
+    if (!pl_token_is(name + 1, ".") || !pl_token_is(open, "(") || !open->partner)
+        return;
+    if (symbol->kind == SYMBOL_SPLINE)
+        insert_before(
+            p, open + 1,
+            pl_format(context, "&%s, %td, ", symbol->name, name->text - context->kernel->body + 1));
+    if (symbol->kind == SYMBOL_RANDOM)
+        insert_before(p, open + 1, pl_format(context, "&%s, ", symbol->name));
+    if (symbol->kind != SYMBOL_JOIN)
+        return;
+    if (count_arguments(open) != symbol->length)
+        pl_mistake(context, name->text, "an offer to `%s` has %" PRId64 " values", symbol->name,
+                   symbol->length);
+    insert_before(
+        p, open + 1,
+        pl_format(context, "pl_run, (const %s[]){", pl_plain_type_spelling(symbol->type)));
+    insert_before(p, open->partner, "}");
 }
 
 /* A reduced float array is summed in double, unless the body takes a pointer to it. */
@@ -53,15 +106,14 @@ static void plan_checks(paster *p, pl_use *uses)
         const int s = t->symbol;
         if (s >= 0 && (!matches || is_address))
             uses[s].is_widened = false;
+        if (s >= 0 && pl_symbol_is_object(&kernel->symbols[s]) && !pl_token_is(t - 1, ". ->") &&
+            (t >= p->tokens->statements || t->directive))
+            plan_object_use(p, t, &kernel->symbols[s]);
         if (!matches || (use.open[1].kind == TOKEN_NUMBER && use.open + 2 == use.close) ||
             use.open + 1 == use.close)
             continue;
-        /* `| 0` refuses a real index, as C does. An address may be one past the end. */
-        const char **start = &p->before[use.open + 1 - p->tokens->first];
-        *start = pl_format(p->context, "pl_checked(pl_run, (%s", *start ? *start : "");
-        p->before[use.close - p->tokens->first] =
-            pl_format(p->context, ") | 0, %" PRId64 ", %td)", use.length + is_address,
-                      t->text - kernel->body + 1);
+        /* An address may be one past the end. */
+        check_subscript(p, t, use.open, use.length + is_address);
     }
 }
 
@@ -78,8 +130,11 @@ static void find_reads_at_j(const paster *p, pl_use *uses)
     }
     for (int s = 0; s < kernel->symbol_count; s++) {
         const pl_symbol *symbol = &kernel->symbols[s];
-        uses[s].read_at_j = (uses[s].read_at_j || has_header) && symbol->kind == SYMBOL_DAT &&
-                            symbol->access == PL_READ && !symbol->is_positions;
+        const bool is_guard = s == pl_find_hidden(kernel, HIDDEN_IDS) ||
+                              s == pl_find_hidden(kernel, HIDDEN_J_MEMBERS);
+        uses[s].read_at_j = (uses[s].read_at_j || has_header || is_guard) &&
+                            symbol->kind == SYMBOL_DAT && symbol->access == PL_READ &&
+                            !symbol->is_positions;
     }
 }
 
@@ -100,64 +155,6 @@ static void copy_tokens(paster *p, const pl_token *first, const pl_token *end)
     p->copied = end->text;
 }
 
-static void print_constant(paster *p, const pl_symbol *symbol, const char *prefix)
-{
-    if (symbol->kind == SYMBOL_CONSTANT)
-        pl_text_line(p->text, "static const double %s%s = %s;", prefix, symbol->name,
-                     pl_spell_real(p->context, symbol->value));
-    else if (symbol->integer == (int32_t)symbol->integer)
-        pl_text_line(p->text, "enum { %s%s = %s };", prefix, symbol->name,
-                     pl_spell_integer(p->context, symbol->integer));
-    else
-        pl_text_line(p->text, "static const pl_i64 %s%s = %s;", prefix, symbol->name,
-                     pl_spell_integer(p->context, symbol->integer));
-}
-
-static void print_dat(paster *p, int s, const char *type)
-{
-    const pl_kernel *kernel = p->context->kernel;
-    const pl_symbol *dat = &kernel->symbols[s];
-    const char *rows =
-        pl_format(p->context, "(%s *)pl_run->data[%d] + %" PRId64, type, s, dat->length);
-    if (!kernel->is_pair || dat->access != PL_READ) {
-        pl_text_line(p->text, "const struct { %s *i; } %s = {%s * pl_i};", type, dat->name, rows);
-    } else if (dat->is_positions) {
-        pl_text_line(p->text, "const double *const pl_own%d = %s * pl_i;", s, rows);
-        pl_text_line(p->text,
-                     "const double pl_image%d[3] = {pl_own%d[0] + pair.dr[0], "
-                     "pl_own%d[1] + pair.dr[1], pl_own%d[2] + pair.dr[2]};",
-                     s, s, s, s);
-        pl_text_line(p->text, "const struct { const double *i, *j; } %s = {pl_own%d, pl_image%d};",
-                     dat->name, s, s);
-    } else {
-        pl_text_line(p->text, "const struct { %s *i, *j; } %s = {%s * pl_i, %s * pl_j};", type,
-                     dat->name, rows, rows);
-    }
-}
-
-static void print_binding(paster *p, int s, const pl_use *use)
-{
-    const pl_symbol *symbol = &p->context->kernel->symbols[s];
-    const bool is_read = symbol->access == PL_READ;
-    const bool in_double =
-        symbol->kind == SYMBOL_ARRAY && !is_read && symbol->type == PL_F32 && use->is_widened;
-    const char *type =
-        pl_format(p->context, "%spl_%s", is_read ? "const " : "",
-                  pl_type_spelling(in_double ? IR_F64 : pl_ir_type_of(symbol->type)));
-    if (symbol->kind == SYMBOL_DAT)
-        print_dat(p, s, type);
-    else if (symbol->kind == SYMBOL_ARRAY)
-        pl_text_line(p->text, "%s *const %s = pl_run->data[%d];", type, symbol->name, s);
-    else if (symbol->kind == SYMBOL_SCALAR)
-        pl_text_line(p->text, "const double %s = *(const double *)pl_run->data[%d];", symbol->name,
-                     s);
-    else
-        print_constant(p, symbol, "");
-    /* The plain name is still there for macros from headers, which are not renamed. */
-    if (symbol->kind == SYMBOL_SCALAR && p->is_global[s])
-        pl_text_line(p->text, "%s%s = %s;", global_prefix, symbol->name, symbol->name);
-}
-
 const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *tokens,
                                          pl_shape shape, pl_program *program)
 {
@@ -174,29 +171,20 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
     plan_checks(&p, program->uses);
     find_reads_at_j(&p, program->uses);
 
-    pl_text_printf(
-        text, "#define PL_PAIRS %d\n#define PL_ENTRY_SLOTS %d\n#define PL_CUTOFF2 %s\n\n%s\n%s\n",
-        kernel->is_pair, shape == SHAPE_TILES ? PL_CLUSTER : 1,
-        pl_spell_real(context, pl_ir_squared_bound(kernel->cutoff)), pl_runtime_abi,
-        pl_runtime_pasted);
-    for (int s = 0; s < kernel->symbol_count; s++)
-        if (p.is_global[s] && kernel->symbols[s].kind == SYMBOL_SCALAR)
-            pl_text_line(text, "static _Thread_local double %s%s;", global_prefix,
-                         kernel->symbols[s].name);
-        else if (p.is_global[s])
-            print_constant(&p, &kernel->symbols[s], global_prefix);
+    pl_text_printf(text,
+                   "#define PL_PAIRS %d\n#define PL_CELLS %d\n#define PL_ENTRY_SLOTS %d\n#define "
+                   "PL_CUTOFF2 %s\n\n%s\n",
+                   kernel->is_pair, kernel->is_cell, shape == SHAPE_TILES ? PL_CLUSTER : 1,
+                   pl_spell_real(context, pl_ir_squared_bound(kernel->cutoff)), pl_runtime_abi);
+    pl_print_joins(kernel, text);
+    pl_text_printf(text, "%s\n%s\n%s\n", pl_runtime_pasted, pl_runtime_philox,
+                   pl_runtime_pasted_objects);
+    pl_print_pasted_globals(context, text, p.is_global);
     pl_text_printf(text, "#line 1 \"body\"\n");
     copy_tokens(&p, tokens->first, tokens->statements);
 
     pl_text_printf(text, "\n\n#line 1 \"bindings\"\n");
-    for (int s = 0; s < kernel->symbol_count; s++)
-        pl_text_line(text, "#undef %s", kernel->symbols[s].name);
-    pl_text_line(text, "static inline void pl_body(pl_frame *pl_run, pl_i64 pl_i, pl_i64 pl_j, "
-                       "const pl_pair *pl_geometry)\n{");
-    if (kernel->is_pair)
-        pl_text_line(text, "const pl_pair pair = *pl_geometry;");
-    for (int s = 0; s < kernel->symbol_count; s++)
-        print_binding(&p, s, &program->uses[s]);
+    pl_print_pasted_prologue(context, text, p.is_global, program->uses);
     const pl_location start = tokens->statements->location;
     pl_text_printf(text, "    {\n#line %d \"body\"\n%*s", start.line, start.column - 1, "");
     copy_tokens(&p, tokens->statements, tokens->end);

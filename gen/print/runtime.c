@@ -29,6 +29,22 @@ const char pl_runtime_pasted[] = {
 #include "pasted.h.inc"
 };
 
+const char pl_runtime_pasted_objects[] = {
+#include "pasted_objects.h.inc"
+};
+const char pl_runtime_philox[] = {
+#include "philox.h.inc"
+};
+const char pl_runtime_random[] = {
+#include "random.h.inc"
+};
+const char pl_runtime_spline[] = {
+#include "spline.h.inc"
+};
+const char pl_runtime_offers[] = {
+#include "offers.h.inc"
+};
+
 const char *pl_type_spelling(ir_type type)
 {
     static const char *const names[] = {"mask", "i32", "u32", "i64", "u64", "f32", "f64"};

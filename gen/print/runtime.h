@@ -6,10 +6,18 @@
 #include "src/base/text.h"
 
 extern const char pl_runtime_abi[], pl_runtime_vector[], pl_runtime_math[], pl_runtime_cluster[],
-    pl_runtime_tiles[], pl_runtime_neighbours[], pl_runtime_pasted[];
+    pl_runtime_tiles[], pl_runtime_neighbours[], pl_runtime_pasted[], pl_runtime_pasted_objects[],
+    pl_runtime_philox[], pl_runtime_random[], pl_runtime_spline[], pl_runtime_offers[];
 
 /* "f64" and so on: the scalar type. The runtime's vector types put `v` or `q` in front. */
 const char *pl_type_spelling(ir_type type);
+
+/* The same in C's own words, for the user's code. */
+const char *pl_plain_type_spelling(pl_type type);
+
+/* Defines pl_join and pl_offer. The compiler knows a join's text as PL_JOIN_FILE and the symbol. */
+#define PL_JOIN_FILE "the join of "
+void pl_print_joins(const pl_kernel *kernel, pl_text *text);
 
 /* A string that lasts as long as the context. */
 const char *pl_format(pl_context *context, const char *format, ...) PL_PRINTF(2);

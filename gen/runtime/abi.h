@@ -33,6 +33,11 @@ typedef struct {
     int fault;         /* 0, or 1 + the offset in the body of what went wrong */
 } pl_frame;
 
+/* A thread's part of a reduction with the user's own join. The values are of the array's type. */
+typedef struct {
+    long long has_any, total[16];
+} pl_offers;
+
 /* A block of a pair loop: its own clusters and then its ghosts, numbered from 0. */
 typedef struct {
     const pl_cluster *positions; /* by source */
@@ -50,6 +55,8 @@ typedef struct {
 typedef struct {
     unsigned gathered_bytes, sums_bytes, totals_bytes; /* for each cluster */
     void (*particles)(pl_frame *frame, int first, int end);
+    void (*cell)(pl_frame *frame, const int *rows, int count, const int index[3]);
+    void (*join)(int symbol, void *total, const void *value);
     void (*gather)(pl_frame *frame, const pl_block_view *block);
     /* `rows` starts at those of cluster `first`. A tile row's first entry is its own cluster. */
     void (*compute)(pl_frame *frame, const pl_block_view *block, int first, int count,

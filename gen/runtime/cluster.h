@@ -1,14 +1,9 @@
 /* Moving values between vectors and clusters, for every vectorised pair loop. */
 
-#define pl_shuffle __builtin_shufflevector
-#define pl_low(x) pl_shuffle(x, x, 0, 1, 2, 3)
-
 /* One value for each quad of lanes, joined lane by lane. */
 #if PL_LANES == 4
 #define pl_join_quads(join, x) (x)
 #else
-#define pl_high(x) pl_shuffle(x, x, 4, 5, 6, 7)
-#define pl_concatenate(a, b) pl_shuffle(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
 #define pl_join_quads(join, x) join(pl_low(x), pl_high(x))
 #endif
 

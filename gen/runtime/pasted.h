@@ -16,9 +16,14 @@ typedef double pl_f64;
 typedef struct {
     double dr[3], r2, r;
 } pl_pair;
+typedef struct {
+    int count, index[3];
+    const int *rows;
+} pl_cell;
 
 static inline __attribute__((always_inline)) void pl_body(pl_frame *pl_run, pl_i64 pl_i,
-                                                          pl_i64 pl_j, const pl_pair *pl_geometry);
+                                                          pl_i64 pl_j, const pl_pair *pl_geometry,
+                                                          const pl_cell *pl_cell_at);
 
 static inline pl_i64 pl_checked(pl_frame *frame, pl_i64 index, pl_i64 length, int place)
 {
@@ -28,15 +33,26 @@ static inline pl_i64 pl_checked(pl_frame *frame, pl_i64 index, pl_i64 length, in
     return 0;
 }
 
-#if !PL_PAIRS
+#if PL_CELLS
+
+static void pl_one_cell(pl_frame *frame, const int *rows, int count, const int index[3])
+{
+    pl_body(frame, rows[0], rows[0], NULL, &(pl_cell){count, {index[0], index[1], index[2]}, rows});
+}
+
+__attribute__((visibility("default")))
+const pl_entry pl_entry_points = {.cell = pl_one_cell, .join = pl_join};
+
+#elif !PL_PAIRS
 
 static void pl_particles(pl_frame *frame, int first, int end)
 {
     for (int i = first; i < end; i++)
-        pl_body(frame, i, i, NULL);
+        pl_body(frame, i, i, NULL, NULL);
 }
 
-__attribute__((visibility("default"))) const pl_entry pl_entry_points = {.particles = pl_particles};
+__attribute__((visibility("default")))
+const pl_entry pl_entry_points = {.particles = pl_particles, .join = pl_join};
 
 #else
 
@@ -75,12 +91,15 @@ static void pl_compute(pl_frame *frame, const pl_block_view *block, int first, i
                     pair.dr[0] * pair.dr[0] + pair.dr[1] * pair.dr[1] + pair.dr[2] * pair.dr[2];
                 if (pair.r2 < PL_CUTOFF2 && j != i) {
                     pair.r = sqrt(pair.r2);
-                    pl_body(frame, slots[i].particle, slots[j].particle, &pair);
+                    pl_body(frame, slots[i].particle, slots[j].particle, &pair, NULL);
                 }
             }
 }
 
-__attribute__((visibility("default"))) const pl_entry pl_entry_points = {
-    .gathered_bytes = PL_CLUSTER * sizeof(pl_slot), .gather = pl_gather, .compute = pl_compute};
+__attribute__((visibility("default")))
+const pl_entry pl_entry_points = {.gathered_bytes = PL_CLUSTER * sizeof(pl_slot),
+                                  .gather = pl_gather,
+                                  .compute = pl_compute,
+                                  .join = pl_join};
 
 #endif

@@ -48,6 +48,11 @@ PL_DEFINE_TYPES(mask, long long);
     PL_EACH_LANE                                                                                   \
     PL_STRIDED(lane, base, stride) = (x)[lane]
 
+#define pl_shuffle __builtin_shufflevector
+#define pl_low(x) pl_shuffle(x, x, 0, 1, 2, 3)
+#define pl_high(x) pl_shuffle(x, x, 4, 5, 6, 7)
+#define pl_concatenate(a, b) pl_shuffle(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
+
 #define pl_select(mask, if_set, if_clear)                                                          \
     ({                                                                                             \
         const __auto_type set = (if_set);                                                          \
@@ -64,6 +69,7 @@ PL_DEFINE_TYPES(mask, long long);
         pl_select(offered beats held, offered, held);                                              \
     })
 #define pl_sum(total, x) ((total) + (x))
+#define pl_or(total, x) ((total) | (x))
 #define pl_min(total, x) PL_CHOOSE(total, x, <)
 #define pl_max(total, x) PL_CHOOSE(total, x, >)
 

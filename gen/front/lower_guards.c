@@ -1,0 +1,79 @@
+/* Lowers the settings that choose which particles and pairs a body runs for. */
+#include "gen/front/lowering.h"
+
+enum { MAX_PARTNERS = 128 };
+
+static ir_node *field(lowering *l, ir_op side, int symbol, int component)
+{
+    const ir_type type = pl_ir_type_of(l->context->kernel->symbols[symbol].type);
+    return pl_ir_input(l->graph, side, type, symbol, component);
+}
+
+static ir_node *is_member(lowering *l, const char *name, ir_op side)
+{
+    const int symbol = pl_find_hidden(l->context->kernel, name);
+    return symbol < 0 ? pl_not(l, pl_no_lanes(l))
+                      : pl_ir_convert(l->graph, IR_BOOL, field(l, side, symbol, 0));
+}
+
+/* In halves, since 32-bit comparisons take one instruction at any lane count. */
+static ir_node *are_same_id(lowering *l, ir_node *a, ir_node *b)
+{
+    ir_graph *g = l->graph;
+    ir_node *differences[2], *shift = pl_ir_integer(g, IR_U64, 32);
+    a = pl_ir_convert(g, IR_U64, a);
+    b = pl_ir_convert(g, IR_U64, b);
+    for (int half = 0; half < 2; half++) {
+        differences[half] =
+            pl_ir_binary(g, IR_XOR, pl_ir_convert(g, IR_U32, a), pl_ir_convert(g, IR_U32, b));
+        a = pl_ir_binary(g, IR_SHIFT_RIGHT, a, shift);
+        b = pl_ir_binary(g, IR_SHIFT_RIGHT, b, shift);
+    }
+    return pl_ir_binary(g, IR_EQUAL, pl_or(l, differences[0], differences[1]),
+                        pl_ir_integer(g, IR_U32, 0));
+}
+
+/* A bond is in both particles' rows, so one of them is enough for both orders of the pair. */
+static ir_node *are_partners(lowering *l, int bonds)
+{
+    ir_graph *g = l->graph;
+    const pl_kernel *kernel = l->context->kernel;
+    if (kernel->symbols[bonds].length > MAX_PARTNERS + 1)
+        pl_unsupported(l->context, NULL, "more than %d bonds to a particle", MAX_PARTNERS);
+    ir_node *other = field(l, IR_FIELD_J, pl_find_hidden(kernel, HIDDEN_IDS), 0),
+            *any = pl_no_lanes(l);
+    for (int k = 1; k < kernel->symbols[bonds].length; k++) {
+        ir_node *is_used = pl_ir_binary(g, IR_LESS_EQUAL, pl_ir_integer(g, IR_I64, k),
+                                        field(l, IR_FIELD_I, bonds, 0));
+        ir_node *partner =
+            pl_ir_select(g, is_used, field(l, IR_FIELD_I, bonds, k), pl_ir_integer(g, IR_I64, -1));
+        any = pl_or(l, any, are_same_id(l, partner, other));
+    }
+    return pl_ir_unary(g, IR_SYMMETRIC, any);
+}
+
+ir_node *pl_lower_guards(lowering *l)
+{
+    ir_graph *g = l->graph;
+    const pl_kernel *kernel = l->context->kernel;
+    ir_node *lanes = pl_and(l, is_member(l, HIDDEN_I_MEMBERS, IR_FIELD_I),
+                            is_member(l, HIDDEN_J_MEMBERS, IR_FIELD_J));
+    if (kernel->is_energy)
+        lanes = pl_or(l, lanes,
+                      pl_and(l, is_member(l, HIDDEN_I_MEMBERS, IR_FIELD_J),
+                             is_member(l, HIDDEN_J_MEMBERS, IR_FIELD_I)));
+    const int exclusions = pl_find_hidden(kernel, HIDDEN_EXCLUSIONS),
+              bonds = pl_find_hidden(kernel, HIDDEN_BONDS);
+    if (exclusions >= 0)
+        lanes = pl_and(l, lanes, pl_not(l, are_partners(l, exclusions)));
+    if (bonds < 0)
+        return lanes;
+    ir_node *bonded = are_partners(l, bonds);
+    pl_ir_add_effect(g, (ir_effect){.kind = EFFECT_SUM,
+                                    .target = TARGET_I,
+                                    .symbol = pl_find_hidden(kernel, HIDDEN_BONDS_FOUND),
+                                    .index = pl_ir_integer(g, IR_I32, 0),
+                                    .value = pl_ir_convert(g, IR_I32, bonded),
+                                    .mask = pl_ir_input(g, IR_ACTIVE, IR_BOOL, 0, 0)});
+    return pl_and(l, lanes, bonded);
+}

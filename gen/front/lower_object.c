@@ -1,0 +1,119 @@
+/* Lowers uses of tables, splines, random streams and the user's own reductions. */
+#include "gen/front/lowering.h"
+
+#include <math.h>
+
+static ir_node *real(lowering *l, double value)
+{
+    return pl_ir_real(l->graph, IR_F64, value);
+}
+
+static ir_node *times(lowering *l, ir_node *a, ir_node *b)
+{
+    return pl_ir_binary(l->graph, IR_MULTIPLY, a, b);
+}
+
+static ir_node *plus(lowering *l, ir_node *a, ir_node *b)
+{
+    return pl_ir_binary(l->graph, IR_ADD, a, b);
+}
+
+static ir_node *lower_table(lowering *l, const expression *e, const pl_symbol *table)
+{
+    ir_node *row = pl_lower_index(l, e, e->operands, table->length);
+    ir_node *column = pl_lower_index(l, e, e->operands->next, table->length);
+    return pl_ir_build(l->graph, (ir_node){.op = IR_TABLE,
+                                           .type = pl_ir_type_of(table->type),
+                                           .symbol = e->symbol,
+                                           .arguments = {row, column}});
+}
+
+/* Piece 0 is the line before the samples, and piece `length` the one after. */
+static ir_node *lower_spline(lowering *l, const expression *e, const pl_symbol *spline)
+{
+    ir_graph *g = l->graph;
+    const double scale = (double)(spline->length - 1) / (spline->last - spline->first);
+    ir_node *table = pl_lower_index(l, e, e->operands, spline->integer);
+    ir_node *x = pl_ir_convert(g, IR_F64, pl_lower_value(l, e->operands->next));
+    ir_node *along = plus(l, times(l, x, real(l, scale)), real(l, 1 - spline->first * scale));
+    /* In this order NaN takes piece 0, and stays in `t`. */
+    ir_node *piece = pl_ir_call(g, "floor", along, NULL), *last = real(l, (double)spline->length);
+    piece = pl_ir_select(g, pl_ir_binary(g, IR_LESS, real(l, 0), piece), piece, real(l, 0));
+    piece = pl_ir_select(g, pl_ir_binary(g, IR_LESS, piece, last), piece, last);
+    ir_node *t = pl_ir_binary(g, IR_SUBTRACT, along, piece);
+    ir_node *row = plus(l, times(l, table, pl_ir_integer(g, IR_I32, spline->length + 1)),
+                        pl_ir_convert(g, IR_I32, piece));
+
+    const bool is_slope = pl_token_is(e->token + 2, "slope");
+    ir_node *result = NULL;
+    for (int power = 3; power >= is_slope; power--) {
+        ir_node *c = pl_ir_intern(g, (ir_node){.op = IR_COEFFICIENT,
+                                               .type = IR_F64,
+                                               .symbol = e->symbol,
+                                               .index = power,
+                                               .arguments = {row}});
+        c = is_slope ? times(l, c, real(l, power)) : c;
+        result = result ? plus(l, times(l, result, t), c) : c;
+    }
+    return is_slope ? times(l, result, real(l, scale)) : result;
+}
+
+static ir_node *lower_random(lowering *l, const expression *e)
+{
+    ir_graph *g = l->graph;
+    const pl_kernel *kernel = l->context->kernel;
+    const bool for_pair = pl_token_is(e->token + 2, "pair_uniform pair_normal");
+    if (for_pair && !kernel->is_pair)
+        pl_mistake(l->context, e->token[2].text, "only a pair loop has random numbers for pairs");
+    ir_node *n = pl_lower_value(l, e->operands), *uniform[2];
+    if (pl_ir_is_real(n->type))
+        pl_mistake(l->context, e->token[2].text, "random numbers are numbered by an integer");
+    const int ids = pl_find_hidden(kernel, HIDDEN_IDS);
+    ir_node *own = pl_ir_input(g, IR_FIELD_I, IR_I64, ids, 0);
+    ir_node *other = for_pair ? pl_ir_input(g, IR_FIELD_J, IR_I64, ids, 0) : own;
+    for (int half = 0; half < 2; half++)
+        uniform[half] =
+            pl_ir_build(g, (ir_node){.op = IR_RANDOM,
+                                     .type = IR_F64,
+                                     .symbol = e->symbol,
+                                     .index = 2 * for_pair + half,
+                                     .arguments = {own, other, pl_ir_convert(g, IR_U32, n)}});
+    if (pl_token_is(e->token + 2, "uniform pair_uniform"))
+        return uniform[0];
+    /* Box and Muller's transform. */
+    ir_node *radius =
+        pl_ir_call(g, "sqrt", times(l, pl_ir_call(g, "log", uniform[0], NULL), real(l, -2)), NULL);
+    return times(l, radius, pl_ir_call(g, "cos", times(l, uniform[1], real(l, 2 * M_PI)), NULL));
+}
+
+/* An offer is an effect for each of its values, in a row. */
+static void lower_offer(lowering *l, const expression *e, const pl_symbol *array)
+{
+    ir_graph *g = l->graph;
+    if (l->context->kernel->is_energy)
+        pl_mistake(l->context, e->token->text, "an energy can only read");
+    ir_node *values[PL_MAX_JOINED];
+    int count = 0;
+    for (const expression *value = e->operands; value; value = value->next)
+        values[count++] = pl_ir_convert(g, pl_ir_type_of(array->type), pl_lower_value(l, value));
+    ir_node *lanes =
+        l->loop ? l->mask : pl_and(l, l->mask, pl_ir_input(g, IR_ACTIVE, IR_BOOL, 0, 0));
+    for (int k = 0; k < count; k++)
+        pl_ir_add_effect(g, (ir_effect){.kind = EFFECT_OFFER,
+                                        .target = TARGET_ARRAY,
+                                        .symbol = e->symbol,
+                                        .index = pl_ir_integer(g, IR_I32, k),
+                                        .value = values[k],
+                                        .mask = lanes});
+}
+
+ir_node *pl_lower_object(lowering *l, const expression *e)
+{
+    const pl_symbol *symbol = &l->context->kernel->symbols[e->symbol];
+    switch (symbol->kind) {
+    case SYMBOL_TABLE: return lower_table(l, e, symbol);
+    case SYMBOL_SPLINE: return lower_spline(l, e, symbol);
+    case SYMBOL_RANDOM: return lower_random(l, e);
+    default: lower_offer(l, e, symbol); return NULL;
+    }
+}

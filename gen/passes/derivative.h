@@ -1,0 +1,12 @@
+/* Differentiates a graph's values with respect to the distance. */
+#ifndef PL_GEN_DERIVATIVE_H
+#define PL_GEN_DERIVATIVE_H
+
+#include "gen/passes/rewrite.h"
+
+/* r d/dr of a source node, in the rewriter's target. In that form a power of r is its own
+ * derivative times a constant, and needs no square root that the value did not. Call it once, and
+ * before pl_rewrite_finish. */
+ir_node *pl_differentiate(rewriter *r, const ir_node *node);
+
+#endif

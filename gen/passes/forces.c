@@ -1,0 +1,167 @@
+/* Turns a pair's energy into the effects that an energy loop's outputs ask for.
+ *
+ * Until the last step the energy u and the virial w = -r u'(r) travel as effects on no symbol. */
+#include "gen/ir/math.h"
+#include "gen/passes/derivative.h"
+#include "gen/passes/passes.h"
+
+#include <math.h>
+
+enum { ENERGY, VIRIAL };
+
+/* The two values, and the lanes that they apply to. */
+typedef struct {
+    ir_node *values[2], *mask;
+} terms;
+
+static ir_node *real(ir_graph *g, double value)
+{
+    return pl_ir_real(g, IR_F64, value);
+}
+
+static ir_node *times(ir_graph *g, ir_node *a, ir_node *b)
+{
+    return pl_ir_binary(g, IR_MULTIPLY, a, b);
+}
+
+static ir_node *squared_distance(ir_graph *g)
+{
+    return pl_ir_input(g, IR_R2, IR_F64, 0, 0);
+}
+
+/* Sums each term over the source's effects, and with `keeps_others` copies the rest for i. */
+static terms take_terms(rewriter *r, bool keeps_others)
+{
+    ir_graph *g = r->target;
+    terms t = {{real(g, 0), real(g, 0)}, pl_ir_integer(g, IR_BOOL, 0)};
+    for (const ir_effect *effect = r->source->effects; effect; effect = effect->next) {
+        if (effect->symbol == PL_NO_SYMBOL) {
+            ir_node **value = &t.values[effect->index->constant.integer];
+            *value = pl_ir_binary(g, IR_ADD, *value, pl_rewrite(r, effect->value));
+            t.mask = pl_rewrite(r, effect->mask);
+        } else if (keeps_others && effect->target != TARGET_J) {
+            pl_ir_add_effect(g, pl_rewrite_effect(r, effect));
+        }
+    }
+    return t;
+}
+
+static void add_sum(ir_graph *g, ir_target target, int symbol, int index, ir_node *value,
+                    ir_node *mask)
+{
+    pl_ir_add_effect(g, (ir_effect){.kind = EFFECT_SUM,
+                                    .target = target,
+                                    .symbol = symbol,
+                                    .index = pl_ir_integer(g, IR_I32, index),
+                                    .value = value,
+                                    .mask = mask});
+}
+
+static ir_graph *finish_with(rewriter *r, const terms *t)
+{
+    for (int term = ENERGY; term <= VIRIAL; term++)
+        add_sum(r->target, TARGET_I, PL_NO_SYMBOL, term, t->values[term], t->mask);
+    return pl_rewrite_finish(r);
+}
+
+static ir_graph *add_virial(const ir_graph *graph)
+{
+    rewriter r = pl_rewriter(graph, NULL, NULL, NULL);
+    terms t = take_terms(&r, true);
+    for (const ir_effect *effect = graph->effects; effect; effect = effect->next)
+        if (effect->symbol == PL_NO_SYMBOL)
+            t.values[VIRIAL] =
+                pl_ir_unary(r.target, IR_NEGATE, pl_differentiate(&r, effect->value));
+    return finish_with(&r, &t);
+}
+
+/* From just inside, where the body's own test of the cutoff still holds. */
+static ir_node *at_cutoff(rewriter *r, const ir_node *node)
+{
+    return node->op == IR_R2 ? real(r->target, nextafter(r->source->cutoff2, 0)) : NULL;
+}
+
+static ir_graph *shift(const ir_graph *graph)
+{
+    const pl_kernel *kernel = graph->context->kernel;
+    rewriter r = pl_rewriter(graph, NULL, NULL, NULL),
+             edge = pl_rewriter(graph, r.target, at_cutoff, NULL);
+    ir_graph *g = r.target;
+    terms t = take_terms(&r, true);
+    const terms at_edge = take_terms(&edge, false);
+    pl_rewrite_finish(&edge);
+    t.values[ENERGY] = pl_ir_binary(g, IR_SUBTRACT, t.values[ENERGY], at_edge.values[ENERGY]);
+    if (kernel->shift == PL_SHIFT_FORCE) {
+        ir_node *distance = pl_ir_call(g, "sqrt", squared_distance(g), NULL);
+        ir_node *force = times(g, at_edge.values[VIRIAL], real(g, 1 / kernel->cutoff));
+        ir_node *inside = pl_ir_binary(g, IR_SUBTRACT, distance, real(g, kernel->cutoff));
+        t.values[ENERGY] = pl_ir_binary(g, IR_ADD, t.values[ENERGY], times(g, inside, force));
+        t.values[VIRIAL] =
+            pl_ir_binary(g, IR_SUBTRACT, t.values[VIRIAL], times(g, distance, force));
+    }
+    return finish_with(&r, &t);
+}
+
+/* 1 / r2. Unless the energy divides by the distance itself, it is kept finite, so that two
+ * particles at one place feel no force from a soft potential. */
+static ir_node *inverse_square(const rewriter *r)
+{
+    ir_graph *g = r->target;
+    bool is_singular = false;
+    for (int n = 0; n < r->live.count; n++) {
+        const ir_node *divisor =
+            r->live.nodes[n]->op == IR_DIVIDE ? r->live.nodes[n]->arguments[1] : NULL;
+        is_singular |=
+            divisor &&
+            (pl_ir_is_call(divisor, "sqrt") ? divisor->arguments[0] : divisor)->op == IR_R2;
+    }
+    ir_node *softening = real(g, is_singular ? 0 : 1e-24 * g->cutoff2);
+    return pl_ir_binary(g, IR_DIVIDE, real(g, 1),
+                        pl_ir_binary(g, IR_ADD, squared_distance(g), softening));
+}
+
+static void add_virial_output(ir_graph *g, int symbol, ir_node *half_virial, ir_node *half_force,
+                              ir_node *mask)
+{
+    static const int axes_of_six[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
+    const int length = (int)g->context->kernel->symbols[symbol].length;
+    for (int k = 0; k < length; k++) {
+        ir_node *a = pl_ir_input(g, IR_DR, IR_F64, 0, length == 6 ? axes_of_six[k][0] : k / 3);
+        ir_node *b = pl_ir_input(g, IR_DR, IR_F64, 0, length == 6 ? axes_of_six[k][1] : k % 3);
+        ir_node *value = a->index > b->index ? times(g, times(g, half_force, b), a)
+                                             : times(g, times(g, half_force, a), b);
+        add_sum(g, TARGET_ARRAY, symbol, k, length == 1 ? half_virial : value, mask);
+    }
+}
+
+/* `mirrored` has both orders of the pair. Their mean is its energy, and each order counts half. */
+static ir_graph *add_outputs(const ir_graph *mirrored)
+{
+    const pl_kernel *kernel = mirrored->context->kernel;
+    rewriter r = pl_rewriter(mirrored, NULL, NULL, NULL);
+    ir_graph *g = r.target;
+    const terms both = take_terms(&r, true);
+    ir_node *force = times(g, times(g, both.values[VIRIAL], real(g, 0.5)), inverse_square(&r));
+    int symbol = pl_find_hidden(kernel, HIDDEN_FORCE);
+    for (int k = 0; k < 3 && symbol >= 0; k++)
+        add_sum(g, TARGET_I, symbol, k,
+                pl_ir_unary(g, IR_NEGATE, times(g, force, pl_ir_input(g, IR_DR, IR_F64, 0, k))),
+                both.mask);
+    symbol = pl_find_hidden(kernel, HIDDEN_ENERGY);
+    if (symbol >= 0)
+        add_sum(g, TARGET_ARRAY, symbol, 0, times(g, both.values[ENERGY], real(g, 0.25)),
+                both.mask);
+    symbol = pl_find_hidden(kernel, HIDDEN_VIRIAL);
+    if (symbol >= 0)
+        add_virial_output(g, symbol, times(g, both.values[VIRIAL], real(g, 0.25)),
+                          times(g, force, real(g, 0.5)), both.mask);
+    return pl_rewrite_finish(&r);
+}
+
+ir_graph *pl_derive_forces(const ir_graph *graph)
+{
+    graph = add_virial(graph);
+    if (graph->context->kernel->shift != PL_SHIFT_NONE)
+        graph = shift(graph);
+    return add_outputs(pl_add_mirror(pl_reassociate(graph)));
+}

@@ -1,0 +1,182 @@
+/* Declares a loop's symbols for a pasted body. */
+#include "gen/print/pasted_bindings.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    pl_context *context;
+    pl_text *text;
+    const bool *is_global;
+} binder;
+
+static void print_constant(const binder *p, const pl_symbol *symbol, const char *prefix)
+{
+    if (symbol->kind == SYMBOL_CONSTANT)
+        pl_text_line(p->text, "static const double %s%s = %s;", prefix, symbol->name,
+                     pl_spell_real(p->context, symbol->value));
+    else if (symbol->integer == (int32_t)symbol->integer)
+        pl_text_line(p->text, "enum { %s%s = %s };", prefix, symbol->name,
+                     pl_spell_integer(p->context, symbol->integer));
+    else
+        pl_text_line(p->text, "static const pl_i64 %s%s = %s;", prefix, symbol->name,
+                     pl_spell_integer(p->context, symbol->integer));
+}
+
+static void print_dat(const binder *p, int s, const char *type)
+{
+    const pl_kernel *kernel = p->context->kernel;
+    const pl_symbol *dat = &kernel->symbols[s];
+    const char *rows =
+        pl_format(p->context, "(%s *)pl_run->data[%d] + %" PRId64, type, s, dat->length);
+    if (!kernel->is_pair || dat->access != PL_READ) {
+        pl_text_line(p->text, "%sstruct { %s *i; } %s = {%s * pl_i};",
+                     kernel->is_cell ? "" : "const ", type, dat->name, rows);
+    } else if (dat->is_positions) {
+        pl_text_line(p->text, "const double *const pl_own%d = %s * pl_i;", s, rows);
+        pl_text_line(p->text,
+                     "const double pl_image%d[3] = {pl_own%d[0] + pair.dr[0], "
+                     "pl_own%d[1] + pair.dr[1], pl_own%d[2] + pair.dr[2]};",
+                     s, s, s, s);
+        pl_text_line(p->text, "const struct { const double *i, *j; } %s = {pl_own%d, pl_image%d};",
+                     dat->name, s, s);
+    } else {
+        pl_text_line(p->text, "const struct { %s *i, *j; } %s = {%s * pl_i, %s * pl_j};", type,
+                     dat->name, rows, rows);
+    }
+}
+
+static void print_binding(const binder *p, int s, const pl_use *use)
+{
+    const pl_symbol *symbol = &p->context->kernel->symbols[s];
+    const bool is_read = symbol->access == PL_READ;
+    const bool in_double =
+        symbol->kind == SYMBOL_ARRAY && !is_read && symbol->type == PL_F32 && use->is_widened;
+    const char *type =
+        pl_format(p->context, "%spl_%s", is_read ? "const " : "",
+                  pl_type_spelling(in_double ? IR_F64 : pl_ir_type_of(symbol->type)));
+    if (symbol->kind == SYMBOL_DAT)
+        print_dat(p, s, type);
+    else if (symbol->kind == SYMBOL_ARRAY)
+        pl_text_line(p->text, "%s *const %s = pl_run->data[%d];", type, symbol->name, s);
+    else if (symbol->kind == SYMBOL_SCALAR)
+        pl_text_line(p->text, "const double %s = *(const double *)pl_run->data[%d];", symbol->name,
+                     s);
+    else
+        print_constant(p, symbol, "");
+    /* The plain name is still there for macros from headers, which are not renamed. */
+    if (symbol->kind == SYMBOL_SCALAR && p->is_global[s])
+        pl_text_line(p->text, "%s%s = %s;", PL_GLOBAL_PREFIX, symbol->name, symbol->name);
+}
+
+static void print_object(const binder *p, int s)
+{
+    pl_context *context = p->context;
+    const pl_symbol *symbol = &context->kernel->symbols[s];
+    const char *type = pl_plain_type_spelling(symbol->type);
+    const bool is_pair = context->kernel->is_pair;
+    if (symbol->kind == SYMBOL_TABLE) {
+        pl_text_line(p->text, "const %s (*const %s)[%" PRId64 "] = pl_run->data[%d];", type,
+                     symbol->name, symbol->length, s);
+    } else if (symbol->kind == SYMBOL_SPLINE) {
+        const double scale = (double)(symbol->length - 1) / (symbol->last - symbol->first);
+        pl_text_line(p->text,
+                     "const pl_spline %s = {pl_run->data[%d], %s, %s, %" PRId64 ", %" PRId64
+                     ", pl_run, pl_spline_value, pl_spline_slope};",
+                     symbol->name, s, pl_spell_real(context, scale),
+                     pl_spell_real(context, 1 - symbol->first * scale), symbol->length,
+                     symbol->integer);
+    } else if (symbol->kind == SYMBOL_RANDOM) {
+        pl_text_line(p->text,
+                     "const pl_stream %s = {pl_run->data[%d], &" HIDDEN_IDS ".i, " HIDDEN_IDS
+                     ".%s, pl_uniform, pl_normal%s};",
+                     symbol->name, s, is_pair ? "j" : "i",
+                     is_pair ? ", pl_pair_uniform, pl_pair_normal" : "");
+    } else {
+        pl_text_line(p->text,
+                     "const struct { void (*offer)(pl_frame *, const %s *); } %s = {pl_offer%d};",
+                     type, symbol->name, s);
+    }
+}
+
+/* The name of a hidden dat, or NULL. */
+static const char *hidden(const pl_kernel *kernel, const char *name)
+{
+    const int s = pl_find_hidden(kernel, name);
+    return s < 0 ? NULL : kernel->symbols[s].name;
+}
+
+static void print_partner_test(const binder *p, const char *bonds, const char *sense)
+{
+    const pl_kernel *kernel = p->context->kernel;
+    pl_text_line(p->text, "if (%spl_are_partners(%s.i, %" PRId64 ", " HIDDEN_IDS ".j[0])) return;",
+                 sense, bonds, kernel->symbols[pl_find_hidden(kernel, bonds)].length);
+}
+
+static void print_guards(const binder *p)
+{
+    const pl_kernel *kernel = p->context->kernel;
+    if (hidden(kernel, HIDDEN_BONDS)) {
+        print_partner_test(p, HIDDEN_BONDS, "!");
+        pl_text_line(p->text, HIDDEN_BONDS_FOUND ".i[0]++;");
+    }
+    if (hidden(kernel, HIDDEN_EXCLUSIONS))
+        print_partner_test(p, HIDDEN_EXCLUSIONS, "");
+    if (hidden(kernel, HIDDEN_I_MEMBERS))
+        pl_text_line(p->text, "if (!" HIDDEN_I_MEMBERS ".i[0]) return;");
+    if (hidden(kernel, HIDDEN_J_MEMBERS))
+        pl_text_line(p->text, "if (!%s.j[0]) return;", hidden(kernel, HIDDEN_J_MEMBERS));
+}
+
+static void print_particle_walk(const binder *p)
+{
+    const pl_kernel *kernel = p->context->kernel;
+    pl_text_printf(p->text,
+                   "#define each_particle for (int pl_n = 0; pl_n < pl_cell_at->count && (");
+    for (int s = 0; s < kernel->symbol_count; s++)
+        if (kernel->symbols[s].kind == SYMBOL_DAT)
+            pl_text_printf(p->text, "%s.i += %" PRId64 " * (pl_cell_at->rows[pl_n] - pl_i), ",
+                           kernel->symbols[s].name, kernel->symbols[s].length);
+    pl_text_printf(p->text, "pl_i = pl_cell_at->rows[pl_n], 1); pl_n++)\n");
+}
+
+void pl_print_pasted_globals(pl_context *context, pl_text *text, const bool *is_global)
+{
+    const binder p = {context, text, is_global};
+    for (int s = 0; s < context->kernel->symbol_count; s++) {
+        const pl_symbol *symbol = &context->kernel->symbols[s];
+        const char *type = pl_plain_type_spelling(symbol->type);
+        if (symbol->kind == SYMBOL_JOIN)
+            pl_text_line(text,
+                         "static inline void pl_offer%d(pl_frame *frame, const %s *value) "
+                         "{ pl_offer(frame, %d, value, %" PRId64 " * sizeof *value); }",
+                         s, type, s, symbol->length);
+        else if (is_global[s] && symbol->kind == SYMBOL_SCALAR)
+            pl_text_line(text, "static _Thread_local double " PL_GLOBAL_PREFIX "%s;", symbol->name);
+        else if (is_global[s])
+            print_constant(&p, symbol, PL_GLOBAL_PREFIX);
+    }
+}
+
+void pl_print_pasted_prologue(pl_context *context, pl_text *text, const bool *is_global,
+                              const pl_use *uses)
+{
+    const binder p = {context, text, is_global};
+    const pl_kernel *kernel = context->kernel;
+    for (int s = 0; s < kernel->symbol_count; s++)
+        pl_text_line(text, "#undef %s", kernel->symbols[s].name);
+    pl_text_line(text, "static inline void pl_body(pl_frame *pl_run, pl_i64 pl_i, pl_i64 pl_j, "
+                       "const pl_pair *pl_geometry, const pl_cell *pl_cell_at)\n{");
+    if (kernel->is_pair)
+        pl_text_line(text, "const pl_pair pair = *pl_geometry;");
+    if (kernel->is_cell) {
+        pl_text_line(text, "const pl_cell cell = *pl_cell_at;");
+        print_particle_walk(&p);
+    }
+    for (int s = 0; s < kernel->symbol_count; s++)
+        if (!pl_symbol_is_object(&kernel->symbols[s]))
+            print_binding(&p, s, &uses[s]);
+    for (int s = 0; s < kernel->symbol_count; s++)
+        if (pl_symbol_is_object(&kernel->symbols[s]))
+            print_object(&p, s);
+    print_guards(&p);
+}
