@@ -76,6 +76,7 @@ pl_status pl_array_set(pl_array *array, const void *values, size_t bytes)
     PL_REQUIRE(array);
     PL_TRY(check_values(array, values, bytes));
     memcpy(array->values, values, bytes);
+    array->version++;
     return PL_OK;
 }
 

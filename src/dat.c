@@ -28,6 +28,27 @@ pl_status pl_dat_add(pl_system *system, const char *name, pl_type type, int comp
     return PL_OK;
 }
 
+pl_status pl_dat_create_as(pl_system *system, const char *name, pl_type type, int components,
+                           pl_dat **dat)
+{
+    *dat = NULL;
+    const char *label = name ? name : "(scratch)";
+    pl_status status = pl_check_new_object(system, label, type);
+    if (status == PL_OK && (components < 1 || components > MAX_COMPONENTS))
+        status =
+            PL_FAIL(PL_ERROR_ARGUMENT, "`components` of \"%s\" is %d, and must be from 1 to %d",
+                    label, components, MAX_COMPONENTS);
+    if (status == PL_OK)
+        status = pl_dat_add(system, name, type, components, dat);
+    status = pl_system_agree(
+        system, status, PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(0, label), type, components));
+    if (status != PL_OK && *dat) {
+        pl_dat_remove(*dat);
+        *dat = NULL;
+    }
+    return status;
+}
+
 pl_status pl_dat_create(pl_system *system, const char *name, pl_type type, int components,
                         pl_dat **dat)
 {
@@ -35,21 +56,7 @@ pl_status pl_dat_create(pl_system *system, const char *name, pl_type type, int c
     *dat = NULL;
     PL_REQUIRE(system);
     PL_REQUIRE(name);
-    pl_status status = pl_check_new_object(system, name, type);
-    if (status == PL_OK && (components < 1 || components > MAX_COMPONENTS))
-        status =
-            PL_FAIL(PL_ERROR_ARGUMENT, "`components` of \"%s\" is %d, and must be from 1 to %d",
-                    name, components, MAX_COMPONENTS);
-    if (status == PL_OK)
-        status = pl_dat_add(system, name, type, components, dat);
-    status = pl_system_agree(
-        system, status, PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(0, name), type, components));
-    if (status != PL_OK && *dat) {
-        system->dats = (*dat)->next;
-        pl_dat_free(*dat);
-        *dat = NULL;
-    }
-    return status;
+    return pl_dat_create_as(system, name, type, components, dat);
 }
 
 void pl_dat_free(pl_dat *dat)
@@ -57,6 +64,26 @@ void pl_dat_free(pl_dat *dat)
     pl_buffer_free(&dat->rows);
     free(dat->name);
     free(dat);
+}
+
+void pl_dat_remove(pl_dat *dat)
+{
+    pl_dat **link = &dat->system->dats;
+    while (*link != dat)
+        link = &(*link)->next;
+    *link = dat->next;
+    pl_dat_free(dat);
+}
+
+pl_status pl_check_flags(const pl_system *system, const pl_dat *dat, const char *argument)
+{
+    if (dat->system != system)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`%s` belongs to another system", argument);
+    if (dat->components != 1 || (dat->type != PL_I32 && dat->type != PL_I64))
+        return PL_FAIL(PL_ERROR_ARGUMENT,
+                       "`%s` must be an integer dat with one component, which \"%s\" is not",
+                       argument, dat->name);
+    return PL_OK;
 }
 
 pl_status pl_dat_get_shape(const pl_dat *dat, pl_type *type, int *components)

@@ -48,11 +48,6 @@ static pl_status choose_owners(migration *m)
     return PL_OK;
 }
 
-static char *row_of(const pl_dat *dat, int row)
-{
-    return (char *)dat->rows.data + (size_t)row * pl_row_bytes(dat);
-}
-
 static pl_status pack(migration *m, size_t item_bytes)
 {
     pl_system *system = m->system;
@@ -63,7 +58,7 @@ static pl_status pack(migration *m, size_t item_bytes)
     char *item = m->outgoing.data;
     for (int row = 0; row < system->count; row++)
         for (const pl_dat *dat = system->dats; m->owners[row] != rank && dat; dat = dat->next)
-            item = mempcpy(item, row_of(dat, row), pl_row_bytes(dat));
+            item = mempcpy(item, pl_row_of(dat, row), pl_row_bytes(dat));
     return PL_OK;
 }
 
@@ -77,12 +72,12 @@ static void unpack(const migration *m)
             continue;
         system->count--;
         for (const pl_dat *dat = system->dats; dat; dat = dat->next)
-            memmove(row_of(dat, row), row_of(dat, system->count), pl_row_bytes(dat));
+            memmove(pl_row_of(dat, row), pl_row_of(dat, system->count), pl_row_bytes(dat));
     }
     const char *item = m->incoming.data;
     for (int k = 0; k < m->route.received_count; k++, system->count++)
         for (const pl_dat *dat = system->dats; dat; dat = dat->next) {
-            memcpy(row_of(dat, system->count), item, pl_row_bytes(dat));
+            memcpy(pl_row_of(dat, system->count), item, pl_row_bytes(dat));
             item += pl_row_bytes(dat);
         }
     if (m->route.received_count > system->count / 4)

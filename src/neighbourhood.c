@@ -93,7 +93,8 @@ static pl_status sort_rows(pl_system *system, const pl_layout *layout, int threa
     pl_particles_reorder(system, order, new_rows + count, threads);
     for (pl_neighbourhood *n = system->neighbourhoods; n; n = n->next) {
         const bool is_live =
-            &n->layout == layout || (n->is_built && n->migrations == system->migrations);
+            &n->layout == layout || (n->is_built && n->migrations == system->migrations &&
+                                     n->row_changes == system->row_changes);
         for (int slot = 0; is_live && slot < PL_CLUSTER * n->layout.cluster_count; slot++)
             n->layout.particles.at[slot] = new_rows[n->layout.particles.at[slot]];
     }

@@ -29,6 +29,7 @@ struct pl_array {
     pl_type type;
     int64_t length;
     void *values;
+    uint64_t version; /* rises with every write */
     pl_array *next;
 };
 
@@ -63,6 +64,8 @@ struct pl_system {
 /* How a loop is to run. It holds until the loop's symbols or the system's options change. */
 typedef struct {
     pl_program *program; /* NULL if there is no plan */
+    uint64_t fingerprint;
+    bool is_agreed; /* every rank has loaded the same */
     pl_strategy traversal;
     const char *traversal_reason;
     pl_neighbourhood *neighbourhood;
@@ -72,17 +75,33 @@ typedef struct {
     uint64_t ready_serial;
 } pl_plan;
 
-typedef union {
+/* What a symbol is bound to: a dat, an array, or neither. */
+typedef struct {
     pl_dat *dat;
     pl_array *array;
+    bool owns_dat;
+    uint32_t stream;
+    /* What a run needs made from those, and for which version of the array. */
+    pl_buffer derived;
+    uint64_t derived_version;
 } pl_binding;
+
+enum { PL_EARLIER_PROGRAMS = 4 };
 
 struct pl_loop {
     pl_system *system;
     pl_kernel kernel;
     pl_binding *bindings; /* by symbol */
+    int cells[3];
     pl_plan plan;
+    /* Loaded code of earlier plans, newest first, so that going back to one costs nothing. */
+    struct pl_earlier_program {
+        uint64_t fingerprint;
+        pl_program *program;
+    } earlier[PL_EARLIER_PROGRAMS];
     bool too_dense_for_lists;
+    pl_loop *stages[2]; /* the code before and after the pairs, as particle loops */
+    pl_loop **owner;    /* of a stage: its place there */
     pl_text report;
     pl_loop *next;
 };
@@ -92,13 +111,32 @@ static inline size_t pl_row_bytes(const pl_dat *dat)
     return pl_type_bytes(dat->type) * (size_t)dat->components;
 }
 
+static inline char *pl_row_of(const pl_dat *dat, int row)
+{
+    return (char *)dat->rows.data + (size_t)row * pl_row_bytes(dat);
+}
+
 /* ---- dat.c, array.c ---- */
+
+/* pl_dat_create, where `name` may be NULL. */
+pl_status pl_dat_create_as(pl_system *system, const char *name, pl_type type, int components,
+                           pl_dat **dat);
 
 /* On this rank alone, without checks. */
 pl_status pl_dat_add(pl_system *system, const char *name, pl_type type, int components,
                      pl_dat **dat);
 void pl_dat_free(pl_dat *dat);
+void pl_dat_remove(pl_dat *dat); /* from its system, and frees it */
 void pl_array_free(pl_array *array);
+
+/* For a dat of flags, named `argument`: refuses anything but one integer a particle of `system`. */
+pl_status pl_check_flags(const pl_system *system, const pl_dat *dat, const char *argument);
+
+static inline bool pl_flag_is_set(const pl_dat *dat, int row)
+{
+    return dat->type == PL_I32 ? ((const int32_t *)dat->rows.data)[row] != 0
+                               : ((const int64_t *)dat->rows.data)[row] != 0;
+}
 
 /* Records that a dat's rows have been written. */
 void pl_dat_touch(pl_dat *dat);

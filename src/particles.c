@@ -1,4 +1,4 @@
-/* Adding particles, their ids, and reordering their rows. */
+/* Adding and removing particles, their ids, and reordering their rows. */
 #include "src/base/hash.h"
 #include "src/base/parallel.h"
 #include "src/objects.h"
@@ -126,6 +126,45 @@ pl_status pl_particles_add_with_ids(pl_system *system, int64_t count, const doub
                         new_rows(system->places)));
     commit_rows(system, count, total, greatest[1] + 1);
     return PL_OK;
+}
+
+/* The places of those that stay are found first, so that a failure changes nothing. */
+static pl_status remove_flagged(pl_system *system, const pl_dat *flags, int64_t *ids)
+{
+    int count = 0;
+    for (int row = 0; row < system->count; row++)
+        if (!pl_flag_is_set(flags, row))
+            ids[count++] = ((const int64_t *)system->ids->rows.data)[row];
+    int64_t total = count, *places = ids + count;
+    pl_team_reduce(system->team, &total, 1, PL_I64, TEAM_SUM);
+    if (total == system->total)
+        return PL_OK;
+    PL_TRY(pl_place_ids(system->team, ids, count, (int64_t[]){0, system->next_id - 1}, 0, places));
+    for (int row = 0, kept = 0; row < system->count; row++) {
+        if (pl_flag_is_set(flags, row))
+            continue;
+        for (pl_dat *dat = system->dats; dat; dat = dat->next)
+            memmove(pl_row_of(dat, kept), pl_row_of(dat, row), pl_row_bytes(dat));
+        kept++;
+    }
+    memcpy(system->places->rows.data, places, (size_t)count * sizeof *places);
+    system->count = count;
+    system->total = total;
+    system->row_changes++;
+    system->moves++;
+    return PL_OK;
+}
+
+pl_status pl_particles_remove(pl_system *system, pl_dat *flags)
+{
+    PL_REQUIRE(system);
+    PL_REQUIRE(flags);
+    PL_TRY(pl_check_flags(system, flags, "flags"));
+    PL_TRY(pl_system_settle(system));
+    pl_buffer *scratch = &system->workspace.scratch;
+    PL_TRY(pl_team_agree(system->team,
+                         pl_buffer_grow(scratch, 2 * (size_t)system->count * sizeof(int64_t), 0)));
+    return remove_flagged(system, flags, scratch->data);
 }
 
 int64_t pl_particles_count(const pl_system *system)

@@ -1,7 +1,7 @@
 /* Systems: their box, their options, and the objects that they own. */
 #include "src/backend.h"
 #include "src/base/float_mode.h"
-#include "src/plan.h"
+#include "src/loop/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>

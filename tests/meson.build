@@ -58,4 +58,5 @@ test('install', find_program('test_install.sh'),
   env: test_environment, depends: [library, pairloop_cli], timeout: test_timeout)
 
 subdir('files')
+subdir('language')
 subdir('ranks')

@@ -39,8 +39,12 @@ static outcome count_operations(const ir_graph *graph, const pl_program *program
 static outcome optimise(const char *body, bool may_use_half_list)
 {
     static pl_context context;
-    const pl_kernel kernel = {"passes", (char *)body, true,
-                              3,        symbols,      (int)(sizeof symbols / sizeof *symbols)};
+    const pl_kernel kernel = {.name = "passes",
+                              .body = (char *)body,
+                              .is_pair = true,
+                              .cutoff = 3,
+                              .symbols = symbols,
+                              .symbol_count = (int)(sizeof symbols / sizeof *symbols)};
     context = (pl_context){.kernel = &kernel};
     if (setjmp(context.on_failure))
         fail_msg("%s", pl_last_error());

@@ -1,6 +1,7 @@
 /* Gives threads their own copies of reduced arrays, and joins all ranks' copies afterwards. */
 #include "src/base/parallel.h"
 #include "src/host/host.h"
+#include "src/loop/symbols.h"
 
 #include <string.h>
 
@@ -27,6 +28,8 @@ static pl_type copy_type(const pl_loop *loop, int s)
 static size_t copy_bytes(const pl_loop *loop, int s)
 {
     const pl_symbol *symbol = &loop->kernel.symbols[s];
+    if (symbol->kind == SYMBOL_JOIN)
+        return whole_lines(sizeof(pl_offers));
     return is_reduced_array(symbol) ? whole_lines(8 * ((size_t)symbol->length + 1)) : 0;
 }
 
@@ -44,6 +47,12 @@ static pl_frame *frame_at(const pl_frames *frames, int index)
 pl_frame *pl_first_frame(const pl_frames *frames)
 {
     return frame_at(frames, 0);
+}
+
+void pl_frames_redirect(const pl_frames *frames, int symbol, void *rows)
+{
+    for (int f = 0; f < frames->count; f++)
+        ((void **)(frame_at(frames, f) + 1))[symbol] = rows;
 }
 
 /* A sum starts from zero, and an extremum from the array's own value. */
@@ -68,10 +77,14 @@ static void start_frame(const pl_frames *frames, int index)
     *frame = (pl_frame){.data = data};
     for (int s = 0; s < loop->kernel.symbol_count; copy += copy_bytes(loop, s++)) {
         pl_symbol *symbol = &loop->kernel.symbols[s];
-        data[s] = symbol->kind == SYMBOL_DAT     ? loop->bindings[s].dat->rows.data
-                  : is_reduced_array(symbol)     ? copy
-                  : symbol->kind == SYMBOL_ARRAY ? loop->bindings[s].array->values
-                                                 : &symbol->value;
+        const pl_binding *binding = &loop->bindings[s];
+        data[s] = binding->dat                  ? binding->dat->rows.data
+                  : copy_bytes(loop, s)         ? copy
+                  : pl_symbol_is_number(symbol) ? &symbol->value
+                  : pl_has_derived_data(symbol) ? binding->derived.data
+                                                : binding->array->values;
+        if (symbol->kind == SYMBOL_JOIN)
+            *(pl_offers *)copy = (pl_offers){0};
         if (is_reduced_array(symbol))
             start_copy(copy, copy_type(loop, s), loop->bindings[s].array, symbol->access);
     }
@@ -151,6 +164,25 @@ static bool join_copies(const pl_frames *frames, int s)
                          : integer_at(total, type, symbol->length) != 0;
 }
 
+/* Every rank joins every rank's offers, in the same order. */
+static void join_offers(const pl_frames *frames, int s)
+{
+    const pl_loop *loop = frames->loop;
+    void (*const users_join)(int, void *, const void *) = loop->plan.program->entry->join;
+    pl_offers own = {0}, *all = loop->bindings[s].derived.data;
+    for (int f = 0; f < frames->count; f++) {
+        const pl_offers *offers = frame_at(frames, f)->data[s];
+        if (!own.has_any)
+            own = *offers;
+        else if (offers->has_any)
+            users_join(s, own.total, offers->total);
+    }
+    pl_team_gather(loop->system->team, &own, sizeof own, all);
+    for (int rank = 0; rank < pl_system_rank_count(loop->system); rank++)
+        if (all[rank].has_any)
+            users_join(s, loop->bindings[s].array->values, all[rank].total);
+}
+
 pl_status pl_frames_finish(pl_frames *frames)
 {
     const pl_loop *loop = frames->loop;
@@ -165,6 +197,10 @@ pl_status pl_frames_finish(pl_frames *frames)
                                loop->plan.traversal == STRATEGY_ALL_PAIRS;
     for (int s = 0; s < loop->kernel.symbol_count; s++) {
         const pl_symbol *symbol = &loop->kernel.symbols[s];
+        if (symbol->access != PL_READ && loop->bindings[s].array)
+            loop->bindings[s].array->version++;
+        if (symbol->kind == SYMBOL_JOIN)
+            join_offers(frames, s);
         if (!is_reduced_array(symbol))
             continue;
         system->may_have_failed = join_copies(frames, s);

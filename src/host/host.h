@@ -31,6 +31,9 @@ pl_frames pl_frames_start(pl_loop *loop, int threads, int items);
 /* A failure is kept for pl_frames_finish. */
 void pl_frames_run(pl_frames *frames, int items, pl_frame_task *task, void *context);
 
+/* Gives every frame other rows for a dat. */
+void pl_frames_redirect(const pl_frames *frames, int symbol, void *rows);
+
 /* For stages that touch only dats. */
 pl_frame *pl_first_frame(const pl_frames *frames);
 
@@ -41,6 +44,9 @@ pl_status pl_frames_finish(pl_frames *frames);
 /* ---- pairs.c ---- */
 pl_status pl_pairs_reserve(pl_loop *loop, int threads);
 pl_status pl_pairs_run(pl_loop *loop, int threads);
+
+/* ---- cell_loops.c ---- */
+pl_status pl_cell_loop_run(pl_loop *loop, int threads);
 
 /* ---- ghosts.c ---- */
 pl_status pl_ghosts_reserve(pl_loop *loop);

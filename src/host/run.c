@@ -1,8 +1,9 @@
 /* What every run on the CPU does, and particle loops. */
 #include "src/backend.h"
 #include "src/host/host.h"
+#include "src/loop/plan.h"
+#include "src/loop/symbols.h"
 #include "src/neighbourhood.h"
-#include "src/plan.h"
 
 #include <string.h>
 
@@ -28,6 +29,7 @@ static pl_status update_lists(pl_loop *loop, int threads)
 
 static pl_status reserve(pl_loop *loop, int threads)
 {
+    PL_TRY(pl_reserve_derived_data(loop));
     PL_TRY(pl_frames_reserve(loop, threads));
     if (!loop->kernel.is_pair)
         return PL_OK;
@@ -81,6 +83,9 @@ pl_status pl_host_run(pl_loop *loop)
     }
     const int offered = pl_backend_of(system)->threads(system);
     const int threads = offered < loop->plan.ready_threads ? offered : loop->plan.ready_threads;
+    pl_derive_data(loop);
+    if (loop->kernel.is_cell)
+        return pl_cell_loop_run(loop, threads);
     if (loop->kernel.is_pair)
         return pl_pairs_run(loop, threads);
     const int chunks = (system->count + CHUNK - 1) / CHUNK;

@@ -60,11 +60,13 @@ PL_API pl_status pl_loop_set_after(pl_loop *loop, const char *body);
 /* ---- Which particles and pairs ---- */
 
 /* Runs the body only where `i_members` is not zero at i and `j_members` is not zero at j. Each is a
- * one-component integer dat, or NULL for every particle. PL_INC_ZERO still clears every row. */
+ * one-component integer dat, or NULL for every particle. PL_INC_ZERO still clears every row. An
+ * energy belongs to both particles, so an energy loop takes a pair that is in either order. */
 PL_API pl_status pl_loop_set_subsets(pl_loop *loop, pl_dat *i_members, pl_dat *j_members);
 
 /* Makes a PL_I64 dat whose rows are a particle's count of bonds and then its partners' ids. `ids`
- * holds two for each of this rank's `count` bonds. Any rank may give any bond, and repeats merge. */
+ * holds two for each of this rank's `count` bonds. Any rank may give any bond, and repeats merge.
+ */
 PL_API pl_status pl_dat_create_bonds(pl_system *system, const char *name, int64_t count,
                                      const int64_t *ids, pl_dat **bonds);
 

@@ -16,6 +16,7 @@ uint64_t pl_plan_fingerprint(const pl_loop *loop);
 /* The first keeps the loop's neighbourhood, which a new constant need not cost. */
 void pl_plan_forget_code(pl_loop *loop);
 void pl_plan_reset(pl_loop *loop);
+void pl_plan_free(pl_loop *loop);
 
 /* Into loop->report. */
 pl_status pl_plan_write_report(pl_loop *loop);

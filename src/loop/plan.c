@@ -1,8 +1,9 @@
 /* The planner: decides how a loop runs, and says why. */
-#include "src/plan.h"
+#include "src/loop/plan.h"
 #include "src/backend.h"
 #include "src/base/hash.h"
 #include "src/base/number.h"
+#include "src/loop/symbols.h"
 #include "src/neighbourhood.h"
 
 #include <float.h>
@@ -11,21 +12,24 @@
  * These are the costs, by lane count, from which the lists measure faster. */
 enum { LIST_COST_4_LANES = 56, LIST_COST_8_LANES = 70 };
 
+static const char *object_name(const pl_binding *binding)
+{
+    return binding->dat ? binding->dat->name : binding->array ? binding->array->name : NULL;
+}
+
 /* At each run, since two bindings may be swapped one call at a time. */
 static pl_status check_aliases(const pl_loop *loop)
 {
     const pl_symbol *symbols = loop->kernel.symbols;
-    for (int s = 0; s < loop->kernel.symbol_count; s++)
-        for (int other = 0; symbols[s].access != PL_READ && other < loop->kernel.symbol_count;
-             other++)
-            if (other != s && loop->bindings[other].dat == loop->bindings[s].dat)
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        const char *written = symbols[s].access == PL_READ ? NULL : object_name(&loop->bindings[s]);
+        for (int other = 0; written && other < loop->kernel.symbol_count; other++)
+            if (other != s && object_name(&loop->bindings[other]) == written)
                 return PL_FAIL(PL_ERROR_ARGUMENT,
                                "loop \"%s\": \"%s\" is written as `%s`, so it cannot be bound "
                                "twice, as `%s` too",
-                               loop->kernel.name,
-                               symbols[s].kind == SYMBOL_DAT ? loop->bindings[s].dat->name
-                                                             : loop->bindings[s].array->name,
-                               symbols[s].name, symbols[other].name);
+                               loop->kernel.name, written, symbols[s].name, symbols[other].name);
+    }
     return PL_OK;
 }
 
@@ -64,27 +68,58 @@ static void choose_traversal(pl_loop *loop)
     }
 }
 
-static pl_status generate(pl_loop *loop)
+static pl_program *take_earlier(pl_loop *loop)
+{
+    for (int k = 0; k < PL_EARLIER_PROGRAMS; k++) {
+        pl_program *program = loop->earlier[k].program;
+        if (program && loop->earlier[k].fingerprint == loop->plan.fingerprint) {
+            memmove(loop->earlier + k, loop->earlier + k + 1,
+                    (size_t)(PL_EARLIER_PROGRAMS - 1 - k) * sizeof *loop->earlier);
+            loop->earlier[PL_EARLIER_PROGRAMS - 1].program = NULL;
+            return program;
+        }
+    }
+    return NULL;
+}
+
+static pl_request request_for(const pl_loop *loop)
 {
     const pl_options *options = &loop->system->options;
+    const char *pastes_because = pl_backend_of(loop->system)->pastes_because;
     const bool all_pairs = options->strategy == STRATEGY_ALL_PAIRS;
-    const pl_request request = {
-        .must_paste = pl_backend_of(loop->system)->pastes_because,
-        .must_use_double = !options->mixed ? "the precision option is double"
-                           : all_pairs     ? "all-pairs has no nearby origin for float positions"
-                                           : NULL,
+    /* Derivatives exist only as generated code. */
+    return (pl_request){
+        .must_paste = loop->kernel.is_cell     ? "a cell's particles run one after another"
+                      : loop->kernel.is_energy ? NULL
+                                               : pastes_because,
+        .must_use_double = !options->mixed  ? "the precision option is double"
+                           : pastes_because ? "the back end has no other"
+                           : all_pairs      ? "all-pairs has no nearby origin for float positions"
+                                            : NULL,
         .must_use_full_list = all_pairs ? "all-pairs visits every ordered pair" : NULL};
-    PL_TRY(pl_program_create(&loop->kernel, &request, &loop->plan.program));
+}
+
+static pl_status generate(pl_loop *loop)
+{
+    pl_plan *plan = &loop->plan;
+    const pl_request request = request_for(loop);
+    plan->fingerprint = pl_plan_fingerprint(loop);
+    plan->program = take_earlier(loop);
+    if (!plan->program)
+        PL_TRY(pl_program_create(&loop->kernel, &request, &plan->program));
     if (loop->kernel.is_pair) {
         choose_traversal(loop);
         PL_TRY(pl_neighbourhood_join(loop));
     }
-    return pl_program_print(loop->plan.program,
-                            loop->plan.traversal == STRATEGY_LIST ? SHAPE_NEIGHBOURS : SHAPE_TILES);
+    if (plan->program->entry)
+        return PL_OK;
+    return pl_program_print(plan->program,
+                            plan->traversal == STRATEGY_LIST ? SHAPE_NEIGHBOURS : SHAPE_TILES);
 }
 
 pl_status pl_plan_make(pl_loop *loop)
 {
+    pl_tables_update(loop);
     PL_TRY(check_aliases(loop));
     if (loop->kernel.is_pair && loop->system->options.mixed)
         PL_TRY(check_float_range(&loop->kernel));
@@ -100,14 +135,12 @@ uint64_t pl_plan_fingerprint(const pl_loop *loop)
 {
     const pl_kernel *kernel = &loop->kernel;
     const pl_options *o = &loop->system->options;
-    uint64_t print =
-        PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(3, kernel->body), kernel->cutoff, o->backend,
-                               o->strategy, o->mixed, o->reproducible, o->skin);
-    for (const pl_symbol *s = kernel->symbols; s < kernel->symbols + kernel->symbol_count; s++) {
-        print = pl_fingerprint(pl_fingerprint_text(print, s->name), &s->integer, sizeof s->integer);
-        print = PL_FINGERPRINT_NUMBERS(print, s->kind, s->type, s->access, (double)s->length,
-                                       s->kind == SYMBOL_CONSTANT ? s->value : 0);
-    }
+    uint64_t print = PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(3, kernel->body), kernel->cutoff,
+                                            kernel->shift, o->backend, o->strategy, o->mixed,
+                                            o->reproducible, o->skin, loop->too_dense_for_lists);
+    for (int s = 0; s < kernel->symbol_count; s++)
+        print = pl_symbol_fingerprint(pl_fingerprint_text(print, kernel->symbols[s].name),
+                                      &kernel->symbols[s]);
     return print;
 }
 
@@ -115,13 +148,17 @@ uint64_t pl_plan_fingerprint(const pl_loop *loop)
 pl_status pl_plan_load(pl_loop *loop)
 {
     pl_system *system = loop->system;
-    if (loop->plan.program && loop->plan.program->entry)
-        return pl_plan_make(loop);
-    pl_status status = pl_system_agree(system, pl_plan_make(loop), pl_plan_fingerprint(loop));
+    pl_plan *plan = &loop->plan;
+    pl_status status = pl_plan_make(loop);
+    if (plan->is_agreed)
+        return status;
+    status = pl_system_agree(system, status, pl_plan_fingerprint(loop));
     const bool is_first = pl_team_place(system->team).node_rank == 0;
-    for (int turn = 0; turn < 2 && status == PL_OK; turn++)
-        status = pl_team_agree(system->team,
-                               is_first == !turn ? pl_program_load(loop->plan.program) : PL_OK);
+    for (int turn = 0; turn < 2 && status == PL_OK; turn++) {
+        const bool loads = is_first == !turn && !plan->program->entry;
+        status = pl_team_agree(system->team, loads ? pl_program_load(plan->program) : PL_OK);
+    }
+    plan->is_agreed = status == PL_OK;
     if (status != PL_OK)
         pl_plan_forget_code(loop);
     return status;
@@ -129,9 +166,16 @@ pl_status pl_plan_load(pl_loop *loop)
 
 void pl_plan_forget_code(pl_loop *loop)
 {
-    loop->plan.ready_threads = 0;
-    pl_program_destroy(loop->plan.program);
-    loop->plan.program = NULL;
+    pl_plan *plan = &loop->plan;
+    pl_program *unwanted = plan->program;
+    if (plan->program && plan->program->entry) {
+        unwanted = loop->earlier[PL_EARLIER_PROGRAMS - 1].program;
+        memmove(loop->earlier + 1, loop->earlier,
+                (PL_EARLIER_PROGRAMS - 1) * sizeof *loop->earlier);
+        loop->earlier[0] = (struct pl_earlier_program){plan->fingerprint, plan->program};
+    }
+    pl_program_destroy(unwanted);
+    *plan = (pl_plan){.neighbourhood = plan->neighbourhood};
 }
 
 void pl_plan_reset(pl_loop *loop)
@@ -139,6 +183,13 @@ void pl_plan_reset(pl_loop *loop)
     pl_plan_forget_code(loop);
     pl_neighbourhood_leave(loop);
     loop->too_dense_for_lists = false;
+}
+
+void pl_plan_free(pl_loop *loop)
+{
+    pl_plan_reset(loop);
+    for (int k = 0; k < PL_EARLIER_PROGRAMS; k++)
+        pl_program_destroy(loop->earlier[k].program);
 }
 
 static void add_line(pl_text *report, const char *key, const char *value, const char *reason)

@@ -1,0 +1,167 @@
+/* Loops: making, running and destroying them. */
+#include "src/backend.h"
+#include "src/base/float_mode.h"
+#include "src/base/number.h"
+#include "src/loop/plan.h"
+#include "src/loop/settings.h"
+#include "src/loop/symbols.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Along one vector, so that a cell's number fits 64 bits. */
+enum { MAX_CELLS = 1000000 };
+
+static pl_status make(pl_system *system, const char *name, const char *body, pl_kernel kernel,
+                      pl_loop **loop)
+{
+    PL_TRY(pl_check_body_size(body));
+    const double cutoff = kernel.cutoff;
+    if (kernel.is_pair && (isnan(cutoff) || cutoff < 1e-50 || cutoff > 1e50))
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`cutoff` is %s, and must be from 1e-50 to 1e50",
+                       pl_number_decimal(cutoff).text);
+    *loop = malloc(sizeof **loop);
+    if (!*loop)
+        return PL_OUT_OF_MEMORY();
+    kernel.name = strdup(name);
+    /* An editor may have put a byte-order mark in front of a body that was read from a file. */
+    kernel.body = strdup(body + (strncmp(body, "\xef\xbb\xbf", 3) ? 0 : 3));
+    **loop = (pl_loop){.system = system, .kernel = kernel, .next = system->loops};
+    system->loops = *loop;
+    return kernel.name && kernel.body ? PL_OK : PL_OUT_OF_MEMORY();
+}
+
+static pl_status create(pl_system *system, const char *name, const char *body, pl_kernel kernel,
+                        pl_loop **loop)
+{
+    pl_status status = make(system, name, body, kernel, loop);
+    status = pl_system_agree(system, status, status == PL_OK ? pl_plan_fingerprint(*loop) : 0);
+    if (status == PL_OK)
+        return PL_OK;
+    pl_loop_destroy(*loop);
+    *loop = NULL;
+    return PL_FAIL(status, "loop \"%s\": %s", name, pl_last_error());
+}
+
+#define REQUIRE_LOOP_ARGUMENTS(text)                                                               \
+    PL_REQUIRE(loop);                                                                              \
+    *loop = NULL;                                                                                  \
+    PL_REQUIRE(system);                                                                            \
+    PL_REQUIRE(name);                                                                              \
+    PL_REQUIRE(text)
+
+pl_status pl_particle_loop_create(pl_system *system, const char *name, const char *body,
+                                  pl_loop **loop)
+{
+    REQUIRE_LOOP_ARGUMENTS(body);
+    return create(system, name, body, (pl_kernel){0}, loop);
+}
+
+pl_status pl_pair_loop_create(pl_system *system, const char *name, const char *body, double cutoff,
+                              pl_loop **loop)
+{
+    REQUIRE_LOOP_ARGUMENTS(body);
+    return create(system, name, body, (pl_kernel){.is_pair = true, .cutoff = cutoff}, loop);
+}
+
+pl_status pl_energy_loop_create(pl_system *system, const char *name, const char *energy,
+                                double cutoff, pl_shift shift, pl_loop **loop)
+{
+    REQUIRE_LOOP_ARGUMENTS(energy);
+    if ((unsigned)shift > PL_SHIFT_FORCE)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "loop \"%s\": `shift` is %d, which is not a pl_shift",
+                       name, (int)shift);
+    return create(system, name, energy,
+                  (pl_kernel){.is_pair = true, .is_energy = true, .cutoff = cutoff, .shift = shift},
+                  loop);
+}
+
+pl_status pl_cell_loop_create(pl_system *system, const char *name, const char *body,
+                              const int cells[3], pl_loop **loop)
+{
+    REQUIRE_LOOP_ARGUMENTS(body);
+    PL_REQUIRE(cells);
+    for (int k = 0; k < 3; k++)
+        if (cells[k] < 1 || cells[k] > MAX_CELLS)
+            return PL_FAIL(PL_ERROR_ARGUMENT,
+                           "loop \"%s\": `cells[%d]` is %d, and must be from 1 to %d", name, k,
+                           cells[k], MAX_CELLS);
+    PL_TRY(create(system, name, body, (pl_kernel){.is_cell = true}, loop));
+    memcpy((*loop)->cells, cells, sizeof(*loop)->cells);
+    return PL_OK;
+}
+
+void pl_loop_destroy(pl_loop *loop)
+{
+    if (!loop)
+        return;
+    pl_loop_destroy(loop->stages[STAGE_BEFORE]);
+    pl_loop_destroy(loop->stages[STAGE_AFTER]);
+    if (loop->owner)
+        *loop->owner = NULL;
+    pl_plan_free(loop);
+    pl_loop **link = &loop->system->loops;
+    while (*link != loop)
+        link = &(*link)->next;
+    *link = loop->next;
+    pl_symbols_free(loop);
+    free(loop->kernel.name);
+    free(loop->kernel.body);
+    pl_text_free(&loop->report);
+    free(loop);
+}
+
+static pl_status run_alone(pl_loop *loop)
+{
+    PL_TRY(pl_backend_of(loop->system)->prepare(loop));
+    return pl_backend_of(loop->system)->run(loop);
+}
+
+static pl_status run_stage(pl_loop *loop, int stage)
+{
+    if (!loop->stages[stage])
+        return PL_OK;
+    PL_TRY(pl_stage_update(loop, stage));
+    return run_alone(loop->stages[stage]);
+}
+
+static pl_status run(pl_loop *loop)
+{
+    PL_TRY(pl_bonds_check_box(loop));
+    PL_TRY(run_stage(loop, STAGE_BEFORE));
+    PL_TRY(run_alone(loop));
+    PL_TRY(pl_bonds_check_found(loop));
+    return run_stage(loop, STAGE_AFTER);
+}
+
+static pl_status in_own_float_mode(pl_status (*action)(pl_loop *), pl_loop *loop)
+{
+    const pl_float_mode callers = pl_float_mode_enter(false);
+    const pl_status status = action(loop);
+    pl_float_mode_restore(callers);
+    return status;
+}
+
+pl_status pl_loop_run(pl_loop *loop)
+{
+    PL_REQUIRE(loop);
+    return in_own_float_mode(run, loop);
+}
+
+pl_status pl_loop_get_source(pl_loop *loop, const char **source)
+{
+    PL_REQUIRE(loop);
+    PL_REQUIRE(source);
+    PL_TRY(in_own_float_mode(pl_plan_make, loop));
+    *source = loop->plan.program->source.data;
+    return PL_OK;
+}
+
+pl_status pl_loop_get_report(pl_loop *loop, const char **report)
+{
+    PL_REQUIRE(loop);
+    PL_REQUIRE(report);
+    PL_TRY(in_own_float_mode(pl_plan_write_report, loop));
+    *report = loop->report.data;
+    return PL_OK;
+}

@@ -1,0 +1,178 @@
+/* Outputs, subsets, bonds, and code around the pairs. The first three are hidden symbols that the
+ * generator knows, so halos and migration treat them like any other. */
+#include "src/loop/settings.h"
+#include "src/loop/symbols.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define REFUSE(loop, text) PL_FAIL(PL_ERROR_ARGUMENT, "loop \"%s\": %s", (loop)->kernel.name, text)
+
+static pl_status define_flag(pl_loop *loop, const char *name, bool value)
+{
+    return pl_define(loop, name, (pl_symbol){.kind = SYMBOL_INTEGER, .integer = value},
+                     (pl_binding){0});
+}
+
+static pl_status define_optional_dat(pl_loop *loop, const char *name, pl_dat *dat, pl_access access)
+{
+    return dat ? pl_define_dat(loop, name, dat, access) : define_flag(loop, name, false);
+}
+
+static pl_status define_optional_array(pl_loop *loop, const char *name, pl_array *array,
+                                       pl_access access)
+{
+    return array ? pl_define_array(loop, name, array, access) : define_flag(loop, name, false);
+}
+
+static bool holds_reals(const pl_loop *loop, const pl_system *owner, pl_type type)
+{
+    return owner == loop->system && (type == PL_F64 || type == PL_F32);
+}
+
+pl_status pl_loop_set_outputs(pl_loop *loop, pl_dat *force, pl_array *energy, pl_array *virial,
+                              pl_access access)
+{
+    PL_REQUIRE(loop);
+    if (!loop->kernel.is_energy)
+        return REFUSE(loop, "only an energy loop has outputs to set");
+    if (!pl_access_is_sum(access))
+        return REFUSE(loop, "the `access` of outputs is PL_INC or PL_INC_ZERO");
+    if (force && (!holds_reals(loop, force->system, force->type) || force->components != 3))
+        return REFUSE(loop, "`force` must be a dat of this system with 3 real components");
+    if (energy && (!holds_reals(loop, energy->system, energy->type) || energy->length != 1))
+        return REFUSE(loop, "`energy` must be an array of this system with 1 real value");
+    if (virial && (!holds_reals(loop, virial->system, virial->type) ||
+                   (virial->length != 1 && virial->length != 6 && virial->length != 9)))
+        return REFUSE(loop, "`virial` must be an array of this system with 1, 6 or 9 real values");
+    PL_TRY(define_optional_dat(loop, HIDDEN_FORCE, force, access));
+    PL_TRY(define_optional_array(loop, HIDDEN_ENERGY, energy, access));
+    return define_optional_array(loop, HIDDEN_VIRIAL, virial, access);
+}
+
+pl_status pl_loop_set_subsets(pl_loop *loop, pl_dat *i_members, pl_dat *j_members)
+{
+    PL_REQUIRE(loop);
+    if (j_members && !loop->kernel.is_pair)
+        return REFUSE(loop, "only a pair loop has `j_members`");
+    if (i_members)
+        PL_TRY(pl_check_flags(loop->system, i_members, "i_members"));
+    if (j_members)
+        PL_TRY(pl_check_flags(loop->system, j_members, "j_members"));
+    PL_TRY(define_optional_dat(loop, HIDDEN_I_MEMBERS, i_members, PL_READ));
+    if (j_members && j_members == i_members)
+        return define_flag(loop, HIDDEN_J_MEMBERS, true);
+    return define_optional_dat(loop, HIDDEN_J_MEMBERS, j_members, PL_READ);
+}
+
+static pl_status define_partners(pl_loop *loop, const char *name, pl_dat *bonds)
+{
+    if (!loop->kernel.is_pair)
+        return REFUSE(loop, "only a pair loop has `bonds`");
+    if (bonds && (bonds->type != PL_I64 || bonds->components < 2))
+        return REFUSE(loop, "`bonds` must be a dat from pl_dat_create_bonds");
+    PL_TRY(pl_define_dat(loop, HIDDEN_IDS, loop->system->ids, PL_READ));
+    return define_optional_dat(loop, name, bonds, PL_READ);
+}
+
+pl_status pl_loop_set_exclusions(pl_loop *loop, pl_dat *bonds)
+{
+    PL_REQUIRE(loop);
+    return define_partners(loop, HIDDEN_EXCLUSIONS, bonds);
+}
+
+pl_status pl_loop_set_bonds(pl_loop *loop, pl_dat *bonds)
+{
+    PL_REQUIRE(loop);
+    if (bonds && pl_find_hidden(&loop->kernel, HIDDEN_BONDS_FOUND) < 0)
+        PL_TRY(pl_define_scratch(loop, HIDDEN_BONDS_FOUND, PL_I32, 1, PL_INC_ZERO));
+    return define_partners(loop, HIDDEN_BONDS, bonds);
+}
+
+pl_status pl_bonds_check_box(const pl_loop *loop)
+{
+    for (int k = 0; k < 3 && pl_find_hidden(&loop->kernel, HIDDEN_BONDS) >= 0; k++)
+        if (2 * loop->kernel.cutoff * pl_length(loop->system->geometry.duals[k]) > 1 + 1e-12)
+            return REFUSE(
+                loop, "the cutoff of bonds is over half the box, so a bond could join two images");
+    return PL_OK;
+}
+
+pl_status pl_bonds_check_found(pl_loop *loop)
+{
+    pl_system *system = loop->system;
+    const int s = pl_find_hidden(&loop->kernel, HIDDEN_BONDS);
+    if (s < 0)
+        return PL_OK;
+    system->may_have_failed = true;
+    const pl_dat *bonds = loop->bindings[s].dat;
+    const int32_t *found =
+        loop->bindings[pl_find_hidden(&loop->kernel, HIDDEN_BONDS_FOUND)].dat->rows.data;
+    for (int row = 0; row < system->count; row++) {
+        const int64_t expected = *(const int64_t *)pl_row_of(bonds, row);
+        if (found[row] != expected)
+            return pl_system_defer(
+                system, PL_FAIL(PL_ERROR_RUN,
+                                "loop \"%s\": particle %" PRId64 " has %" PRId64
+                                " bonds, but %d within the cutoff: "
+                                "one is stretched too far, or its partner is gone",
+                                loop->kernel.name, *(const int64_t *)pl_row_of(system->ids, row),
+                                expected, found[row]));
+    }
+    return PL_OK;
+}
+
+static pl_status set_stage(pl_loop *loop, int stage, const char *body)
+{
+    if (!loop->kernel.is_pair)
+        return REFUSE(loop, "only a pair loop has code before and after its pairs");
+    char name[256];
+    snprintf(name, sizeof name, "%.200s (%s)", loop->kernel.name,
+             stage == STAGE_BEFORE ? "before" : "after");
+    pl_loop *created = NULL;
+    if (body)
+        PL_TRY(pl_particle_loop_create(loop->system, name, body, &created));
+    pl_loop_destroy(loop->stages[stage]);
+    loop->stages[stage] = created;
+    if (created)
+        created->owner = &loop->stages[stage];
+    return PL_OK;
+}
+
+pl_status pl_loop_set_before(pl_loop *loop, const char *body)
+{
+    PL_REQUIRE(loop);
+    return set_stage(loop, STAGE_BEFORE, body);
+}
+
+pl_status pl_loop_set_after(pl_loop *loop, const char *body)
+{
+    PL_REQUIRE(loop);
+    return set_stage(loop, STAGE_AFTER, body);
+}
+
+/* An array that a stage cannot be using is left out, since reducing it would cost a collective. */
+static bool may_use(const pl_loop *stage, const char *name)
+{
+    if (!strncmp(name, "pl_", 3))
+        return !strcmp(name, HIDDEN_IDS) || !strcmp(name, HIDDEN_I_MEMBERS);
+    return pl_body_may_mention(stage->kernel.body, name);
+}
+
+pl_status pl_stage_update(pl_loop *loop, int stage)
+{
+    pl_loop *target = loop->stages[stage];
+    pl_tables_update(loop);
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        pl_symbol symbol = loop->kernel.symbols[s];
+        pl_binding binding = loop->bindings[s];
+        if (!may_use(target, symbol.name))
+            continue;
+        symbol.access = binding.owns_dat               ? PL_RW
+                        : symbol.access == PL_INC_ZERO ? PL_INC
+                                                       : symbol.access;
+        binding.owns_dat = false;
+        PL_TRY(pl_define(target, symbol.name, symbol, binding));
+    }
+    return PL_OK;
+}

@@ -1,0 +1,290 @@
+/* Gives a loop's symbols their meanings. */
+#include "src/loop/symbols.h"
+#include "src/base/hash.h"
+#include "src/loop/plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MAX_SYMBOLS = 1000, FEWEST_SAMPLES = 5, MAX_SAMPLES = 1 << 28, MAX_TABLE_SIDE = 40000 };
+
+#define REFUSE(loop, format, ...)                                                                  \
+    PL_FAIL(PL_ERROR_ARGUMENT, "loop \"%s\": " format, (loop)->kernel.name, __VA_ARGS__)
+
+/* Sets the name of the symbol after the last. */
+static pl_status stage_symbol(pl_loop *loop, const char *name)
+{
+    pl_kernel *kernel = &loop->kernel;
+    if (kernel->symbol_count == MAX_SYMBOLS)
+        return PL_FAIL(PL_ERROR_LIMIT, "loop \"%s\" has more than %d symbols", kernel->name,
+                       MAX_SYMBOLS);
+    const size_t count = (size_t)kernel->symbol_count + 1;
+    pl_symbol *symbols = realloc(kernel->symbols, count * sizeof *symbols);
+    kernel->symbols = symbols ? symbols : kernel->symbols;
+    pl_binding *bindings = realloc(loop->bindings, count * sizeof *bindings);
+    loop->bindings = bindings ? bindings : loop->bindings;
+    char *copy = symbols && bindings ? strdup(name) : NULL;
+    if (!copy)
+        return PL_OUT_OF_MEMORY();
+    symbols[kernel->symbol_count] = (pl_symbol){.name = copy};
+    return PL_OK;
+}
+
+static pl_status add_symbol(pl_loop *loop, const char *name)
+{
+    const pl_status staged = stage_symbol(loop, name);
+    const pl_status status = pl_system_agree(loop->system, staged, pl_fingerprint_text(2, name));
+    if (status == PL_OK) {
+        pl_plan_forget_code(loop);
+        loop->bindings[loop->kernel.symbol_count++] = (pl_binding){0};
+    } else if (staged == PL_OK) {
+        free(loop->kernel.symbols[loop->kernel.symbol_count].name);
+    }
+    return status;
+}
+
+uint64_t pl_symbol_fingerprint(uint64_t so_far, const pl_symbol *s)
+{
+    so_far = pl_fingerprint(pl_fingerprint_text(so_far, s->join ? s->join : ""), &s->integer,
+                            sizeof s->integer);
+    return PL_FINGERPRINT_NUMBERS(so_far, s->kind, s->type, s->access, (double)s->length,
+                                  s->is_positions, s->kind == SYMBOL_CONSTANT ? s->value : 0,
+                                  s->first, s->last);
+}
+
+static void replace(pl_loop *loop, int s, pl_symbol symbol, pl_binding binding)
+{
+    pl_symbol *old_symbol = &loop->kernel.symbols[s];
+    pl_binding *old = &loop->bindings[s];
+    const bool same_code =
+        pl_symbol_fingerprint(0, &symbol) == pl_symbol_fingerprint(0, old_symbol);
+    if (!same_code)
+        pl_plan_forget_code(loop);
+    /* Another dat may have no room for ghosts yet. */
+    if (loop->kernel.is_pair && old->dat != binding.dat)
+        loop->plan.ready_threads = 0;
+    if (old->owns_dat)
+        pl_dat_remove(old->dat);
+    if (old_symbol->join != symbol.join)
+        free(old_symbol->join);
+    binding.derived = old->derived;
+    binding.derived_version = same_code && old->array == binding.array ? old->derived_version : 0;
+    symbol.name = old_symbol->name;
+    *old_symbol = symbol;
+    *old = binding;
+}
+
+pl_status pl_define(pl_loop *loop, const char *name, pl_symbol symbol, pl_binding binding)
+{
+    int s = pl_find_symbol(&loop->kernel, name);
+    char *old_join = s < 0 ? NULL : loop->kernel.symbols[s].join, *new_join = NULL;
+    pl_status status = PL_OK;
+    if (symbol.join && old_join && !strcmp(symbol.join, old_join)) {
+        symbol.join = old_join;
+    } else if (symbol.join) {
+        symbol.join = new_join = strdup(symbol.join);
+        status = pl_team_agree(loop->system->team, new_join ? PL_OK : PL_OUT_OF_MEMORY());
+    }
+    if (status == PL_OK && s < 0) {
+        s = loop->kernel.symbol_count;
+        status = add_symbol(loop, name);
+    }
+    if (status == PL_OK)
+        replace(loop, s, symbol, binding);
+    else
+        free(new_join);
+    return status;
+}
+
+void pl_symbols_free(pl_loop *loop)
+{
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        free(loop->kernel.symbols[s].name);
+        free(loop->kernel.symbols[s].join);
+        pl_buffer_free(&loop->bindings[s].derived);
+        if (loop->bindings[s].owns_dat)
+            pl_dat_remove(loop->bindings[s].dat);
+    }
+    free(loop->kernel.symbols);
+    free(loop->bindings);
+}
+
+static pl_status check_access(const pl_loop *loop, pl_access access)
+{
+    return (unsigned)access > PL_MAX
+               ? REFUSE(loop, "`access` is %d, which is not a pl_access", (int)access)
+               : PL_OK;
+}
+
+static pl_status check_owner(const pl_loop *loop, const pl_system *owner, const char *object)
+{
+    return owner == loop->system
+               ? PL_OK
+               : REFUSE(loop, "the dat or array \"%s\" belongs to another system", object);
+}
+
+static pl_symbol dat_symbol(const pl_dat *dat, pl_access access)
+{
+    return (pl_symbol){.kind = SYMBOL_DAT,
+                       .type = dat->type,
+                       .access = access,
+                       .length = dat->components,
+                       .is_positions = dat == dat->system->positions};
+}
+
+pl_status pl_define_dat(pl_loop *loop, const char *name, pl_dat *dat, pl_access access)
+{
+    PL_TRY(check_owner(loop, dat->system, dat->name));
+    PL_TRY(check_access(loop, access));
+    if (access != PL_READ && dat == loop->system->ids)
+        return REFUSE(loop, "the ids are read-only; bind `%s` PL_READ", name);
+    if (access != PL_READ && dat == loop->system->positions && loop->kernel.is_pair)
+        return REFUSE(loop, "a pair loop cannot write the positions; bind `%s` PL_READ", name);
+    return pl_define(loop, name, dat_symbol(dat, access), (pl_binding){.dat = dat});
+}
+
+pl_status pl_define_array(pl_loop *loop, const char *name, pl_array *array, pl_access access)
+{
+    PL_TRY(check_owner(loop, array->system, array->name));
+    PL_TRY(check_access(loop, access));
+    if (access == PL_WRITE || access == PL_RW)
+        return REFUSE(loop,
+                      "the array \"%s\" is shared by all particles, so its `access` cannot be "
+                      "PL_WRITE or PL_RW; read it or reduce into it",
+                      array->name);
+    return pl_define(
+        loop, name,
+        (pl_symbol){
+            .kind = SYMBOL_ARRAY, .type = array->type, .access = access, .length = array->length},
+        (pl_binding){.array = array});
+}
+
+pl_status pl_define_scratch(pl_loop *loop, const char *name, pl_type type, int components,
+                            pl_access access)
+{
+    pl_dat *dat;
+    PL_TRY(check_access(loop, access));
+    PL_TRY(pl_dat_create_as(loop->system, NULL, type, components, &dat));
+    const pl_status status =
+        pl_define(loop, name, dat_symbol(dat, access), (pl_binding){.dat = dat, .owns_dat = true});
+    if (status != PL_OK)
+        pl_dat_remove(dat);
+    return status;
+}
+
+static pl_status check_name(const pl_loop *loop, const char *symbol)
+{
+    if (loop->kernel.is_energy && !strcmp(symbol, "r"))
+        return REFUSE(loop, "`%s` is the distance in an energy loop", symbol);
+    return pl_check_symbol_name(symbol) == PL_OK ? PL_OK : REFUSE(loop, "%s", pl_last_error());
+}
+
+#define REQUIRE_SYMBOL()                                                                           \
+    PL_REQUIRE(loop);                                                                              \
+    PL_REQUIRE(symbol);                                                                            \
+    PL_TRY(check_name(loop, symbol))
+
+#define REQUIRE_SYMBOL_AND(array)                                                                  \
+    REQUIRE_SYMBOL();                                                                              \
+    PL_REQUIRE(array);                                                                             \
+    PL_TRY(check_owner(loop, (array)->system, (array)->name))
+
+pl_status pl_loop_bind_dat(pl_loop *loop, const char *symbol, pl_dat *dat, pl_access access)
+{
+    REQUIRE_SYMBOL();
+    PL_REQUIRE(dat);
+    return pl_define_dat(loop, symbol, dat, access);
+}
+
+pl_status pl_loop_bind_array(pl_loop *loop, const char *symbol, pl_array *array, pl_access access)
+{
+    REQUIRE_SYMBOL();
+    PL_REQUIRE(array);
+    return pl_define_array(loop, symbol, array, access);
+}
+
+pl_status pl_loop_bind_scratch(pl_loop *loop, const char *symbol, pl_type type, int components,
+                               pl_access access)
+{
+    REQUIRE_SYMBOL();
+    return pl_define_scratch(loop, symbol, type, components, access);
+}
+
+pl_status pl_loop_set_constant(pl_loop *loop, const char *symbol, double value)
+{
+    REQUIRE_SYMBOL();
+    return pl_define(loop, symbol, (pl_symbol){.kind = SYMBOL_CONSTANT, .value = value},
+                     (pl_binding){0});
+}
+
+pl_status pl_loop_set_integer_constant(pl_loop *loop, const char *symbol, int64_t value)
+{
+    REQUIRE_SYMBOL();
+    return pl_define(loop, symbol, (pl_symbol){.kind = SYMBOL_INTEGER, .integer = value},
+                     (pl_binding){0});
+}
+
+pl_status pl_loop_set_scalar(pl_loop *loop, const char *symbol, double value)
+{
+    REQUIRE_SYMBOL();
+    return pl_define(loop, symbol, (pl_symbol){.kind = SYMBOL_SCALAR, .value = value},
+                     (pl_binding){0});
+}
+
+pl_status pl_loop_bind_table(pl_loop *loop, const char *symbol, pl_array *array)
+{
+    REQUIRE_SYMBOL_AND(array);
+    const int64_t side = llround(sqrt((double)array->length));
+    if (side * side != array->length || side > MAX_TABLE_SIDE)
+        return REFUSE(
+            loop, "the length of `array` is %" PRId64 ", and a table needs n x n, with n up to %d",
+            array->length, MAX_TABLE_SIDE);
+    return pl_define(loop, symbol,
+                     (pl_symbol){.kind = SYMBOL_TABLE, .type = array->type, .length = side},
+                     (pl_binding){.array = array});
+}
+
+pl_status pl_loop_bind_spline(pl_loop *loop, const char *symbol, pl_array *samples, int tables,
+                              double first, double last)
+{
+    REQUIRE_SYMBOL_AND(samples);
+    if (samples->type != PL_F64 || samples->length > MAX_SAMPLES)
+        return REFUSE(loop, "`samples` must be PL_F64, and at most %d long", MAX_SAMPLES);
+    if (tables < 1 || samples->length % tables || samples->length / tables < FEWEST_SAMPLES)
+        return REFUSE(loop, "%" PRId64 " samples do not make %d `tables` of at least %d each",
+                      samples->length, tables, FEWEST_SAMPLES);
+    if (!isnormal(last - first) || last < first)
+        return REFUSE(loop, "the spline `%s` needs finite ends, with `first` below `last`", symbol);
+    return pl_define(loop, symbol,
+                     (pl_symbol){.kind = SYMBOL_SPLINE,
+                                 .length = samples->length / tables,
+                                 .integer = tables,
+                                 .first = first,
+                                 .last = last},
+                     (pl_binding){.array = samples});
+}
+
+pl_status pl_loop_bind_random(pl_loop *loop, const char *symbol, uint32_t stream)
+{
+    REQUIRE_SYMBOL();
+    PL_TRY(pl_define_dat(loop, HIDDEN_IDS, loop->system->ids, PL_READ));
+    return pl_define(loop, symbol, (pl_symbol){.kind = SYMBOL_RANDOM},
+                     (pl_binding){.stream = stream});
+}
+
+pl_status pl_loop_bind_reduction(pl_loop *loop, const char *symbol, pl_array *array,
+                                 const char *join)
+{
+    REQUIRE_SYMBOL_AND(array);
+    PL_REQUIRE(join);
+    PL_TRY(pl_check_body_size(join));
+    if (array->length > PL_MAX_JOINED)
+        return REFUSE(loop, "`array` has more than %d values to join", PL_MAX_JOINED);
+    return pl_define(loop, symbol,
+                     (pl_symbol){.kind = SYMBOL_JOIN,
+                                 .type = array->type,
+                                 .access = PL_INC,
+                                 .length = array->length,
+                                 .join = (char *)join},
+                     (pl_binding){.array = array});
+}

@@ -1,0 +1,34 @@
+/* A loop's symbols, and the data that a run needs made from what they are bound to. */
+#ifndef PL_LOOP_SYMBOLS_H
+#define PL_LOOP_SYMBOLS_H
+
+#include "src/objects.h"
+
+/* ---- symbols.c ---- */
+
+/* Gives any name a meaning, in place of the one that it had. Strings are copied. */
+pl_status pl_define(pl_loop *loop, const char *name, pl_symbol symbol, pl_binding binding);
+pl_status pl_define_dat(pl_loop *loop, const char *name, pl_dat *dat, pl_access access);
+pl_status pl_define_array(pl_loop *loop, const char *name, pl_array *array, pl_access access);
+pl_status pl_define_scratch(pl_loop *loop, const char *name, pl_type type, int components,
+                            pl_access access);
+
+/* Adds what generated code depends on, but for the name. */
+uint64_t pl_symbol_fingerprint(uint64_t so_far, const pl_symbol *symbol);
+
+void pl_symbols_free(pl_loop *loop);
+
+/* ---- derived.c ---- */
+
+static inline bool pl_has_derived_data(const pl_symbol *symbol)
+{
+    return symbol->kind == SYMBOL_SPLINE || symbol->kind == SYMBOL_RANDOM;
+}
+
+/* Notes which tables are symmetric now, and drops code that relied on otherwise. */
+void pl_tables_update(pl_loop *loop);
+
+pl_status pl_reserve_derived_data(pl_loop *loop);
+void pl_derive_data(pl_loop *loop);
+
+#endif
