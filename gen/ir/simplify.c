@@ -321,13 +321,18 @@ ir_node *pl_ir_call(ir_graph *graph, const char *name, ir_node *a, ir_node *b)
                                         .arguments = {a, b}});
 }
 
+/* By halving the exponent, so that x^12 is the square of x^6. */
 ir_node *pl_ir_power(ir_graph *graph, ir_node *base, int exponent)
 {
     ir_node *one = pl_ir_integer(graph, base->type, 1);
+    /* Any other base keeps its exact powers, as in pow(10, -n). */
+    if (exponent < 0 && (pl_ir_is_call(base, "sqrt") ? base->arguments[0] : base)->op == IR_R2)
+        return pl_ir_power(graph, pl_ir_binary(graph, IR_DIVIDE, one, base), -exponent);
     if (exponent < 0)
         return pl_ir_binary(graph, IR_DIVIDE, one, pl_ir_power(graph, base, -exponent));
     if (exponent < 2)
         return exponent ? base : one;
-    ir_node *even = pl_ir_power(graph, pl_ir_binary(graph, IR_MULTIPLY, base, base), exponent / 2);
+    ir_node *half = pl_ir_power(graph, base, exponent / 2);
+    ir_node *even = pl_ir_binary(graph, IR_MULTIPLY, half, half);
     return exponent % 2 ? pl_ir_binary(graph, IR_MULTIPLY, even, base) : even;
 }

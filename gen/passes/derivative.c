@@ -155,6 +155,13 @@ static ir_node *apply_rule(const differentiator *d, const ir_node *node)
     if (node->op == IR_SELECT)
         return pl_ir_select(g, pl_rewrite(d->r, a), slope_of(d, b),
                             slope_of(d, node->arguments[2]));
+    for (int k = 0; k < 2 && node->op == IR_MULTIPLY; k++) {
+        const ir_node *power = node->arguments[k], *other = node->arguments[1 - k];
+        if (!isnan(d->degrees[power->id]))
+            return TIMES(pl_rewrite(d->r, power),
+                         PLUS(TIMES(pl_rewrite(d->r, other), NUMBER(d->degrees[power->id])),
+                              slope_of(d, other)));
+    }
     ir_node *da = slope_of(d, a);
     if (node->op == IR_PHI)
         return pl_ir_phi(g, y->loop, da);

@@ -156,7 +156,7 @@ static ir_node *scale_affine(ir_graph *g, const ir_node *sum, ir_node *scale)
     /* A rounded c b would blur the exact zero of, say, r - r0. */
     const double b = sum->arguments[1]->constant.real;
     int exponent;
-    if (fabs(frexp(b, &exponent)) != 0.5)
+    if (slope == scale && fabs(frexp(b, &exponent)) != 0.5)
         return NULL;
     return pl_ir_binary(g, sum->op, multiply(g, x, slope), multiply(g, sum->arguments[1], scale));
 }
@@ -215,6 +215,31 @@ static ir_node *rebuild_sum(rewriter *r, const ir_node *node)
     return result;
 }
 
+/* y if `term` is a constant times y, with the constant in `scale`. */
+static ir_node *unscaled(ir_graph *g, ir_node *term, ir_node **scale)
+{
+    const bool is_scaled = term->op == IR_MULTIPLY && term->arguments[1]->op == IR_CONSTANT;
+    *scale = is_scaled ? term->arguments[1] : pl_ir_real(g, term->type, 1);
+    return is_scaled ? term->arguments[0] : term;
+}
+
+/* a y^2 + b y as y (a y + b), and likewise a difference. Any other node comes back as it is. */
+static ir_node *factor_quadratic(ir_graph *g, ir_node *sum)
+{
+    if (sum->op == IR_NEGATE)
+        return pl_ir_unary(g, IR_NEGATE, factor_quadratic(g, sum->arguments[0]));
+    for (int k = 0; k < 2 && (sum->op == IR_ADD || sum->op == IR_SUBTRACT); k++) {
+        ir_node *a, *b, *square = unscaled(g, sum->arguments[k], &a),
+                        *y = unscaled(g, sum->arguments[1 - k], &b);
+        if (square->op != IR_MULTIPLY || square->arguments[0] != y || square->arguments[1] != y ||
+            y->op == IR_DR)
+            continue;
+        ir_node *linear = multiply(g, y, a);
+        return multiply(g, y, pl_ir_binary(g, sum->op, k ? b : linear, k ? linear : b));
+    }
+    return sum;
+}
+
 static ir_node *reassociate(rewriter *r, const ir_node *node)
 {
     const settings *s = r->state;
@@ -222,7 +247,9 @@ static ir_node *reassociate(rewriter *r, const ir_node *node)
     if (input || node->type != IR_F64 || s->sharp[node->id] || r->source->exact)
         return input;
     if (node->op == IR_ADD && node->arguments[0] != node->arguments[1])
-        return rebuild_sum(r, node);
+        return factor_quadratic(r->target, rebuild_sum(r, node));
+    if (node->op == IR_SUBTRACT)
+        return factor_quadratic(r->target, pl_rewrite_as(r, node, node->type));
     const bool is_product = node->op == IR_MULTIPLY || node->op == IR_DIVIDE || node->op == IR_ADD;
     return is_product ? rebuild_product(r, node) : NULL;
 }

@@ -51,6 +51,9 @@ PL_DEFINE_TYPES(mask, long long);
 #define pl_shuffle __builtin_shufflevector
 #define pl_low(x) pl_shuffle(x, x, 0, 1, 2, 3)
 #define pl_high(x) pl_shuffle(x, x, 4, 5, 6, 7)
+/* Quad k, lane by lane. GCC 12 can crash on pl_low of integers that have changed their sign. */
+#define PL_FROM(lane, x, first) (x)[(first) + (lane)]
+#define pl_quad_of(type, x, k) ((type){pl_quad(PL_FROM, x, 4 * (k))})
 #define pl_concatenate(a, b) pl_shuffle(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
 
 #define pl_select(mask, if_set, if_clear)                                                          \
