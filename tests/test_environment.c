@@ -1,5 +1,5 @@
-/* What the environment and the locale change, and what they must not. These tests set both, so
- * they are for one process. */
+/* What the environment, the locale and a user's files change, and what they must not. These tests
+ * set up their own, so they are for one process. */
 #include "tests/support/comma_locale.h"
 #include "tests/support/two_particles.h"
 
@@ -88,6 +88,24 @@ static void a_comma_decimal_locale_changes_nothing(void **state)
     pl_system_destroy(probe.system);
 }
 
+static void a_users_header_sees_constants_and_scalars(void **state)
+{
+    (void)state;
+    static const char header[] = "#define SCALED(x) ((x) * c * s)\n#define ADD(to, x) to += (x)\n";
+    const file_path path = scratch_file(header, strlen(header));
+    char body[PATH_MAX + 200];
+    snprintf(body, sizeof body,
+             "#include \"%s\"\nstatic double both(void) { return c + s; }\n"
+             "ADD(F.i[0], SCALED(Q.j[0]) + both());",
+             path.text);
+    const two_particles probe = pair_probe(body);
+    const pl_status status = pl_loop_run(probe.loop);
+    unlink(path.text);
+    OK(status);
+    assert_within(probe_value(probe, "F", 0), 11, 0);
+    pl_system_destroy(probe.system);
+}
+
 static void *fail_differently(void *message)
 {
     pl_loop_run(NULL);
@@ -116,6 +134,7 @@ int main(void)
         cmocka_unit_test(a_backend_that_cannot_run_is_an_error),
         cmocka_unit_test(a_missing_compiler_is_an_error_until_there_is_one),
         cmocka_unit_test(a_comma_decimal_locale_changes_nothing),
+        cmocka_unit_test(a_users_header_sees_constants_and_scalars),
         cmocka_unit_test(each_thread_has_its_own_last_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -128,24 +128,6 @@ static void other_c_is_pasted_and_the_report_says_why(void **state)
     check_examples(pair_probe, examples, COUNT(examples));
 }
 
-static void a_users_header_sees_constants_and_scalars(void **state)
-{
-    (void)state;
-    static const char header[] = "#define SCALED(x) ((x) * c * s)\n#define ADD(to, x) to += (x)\n";
-    const file_path path = scratch_file(header, strlen(header));
-    char body[PATH_MAX + 200];
-    snprintf(body, sizeof body,
-             "#include \"%s\"\nstatic double both(void) { return c + s; }\n"
-             "ADD(F.i[0], SCALED(Q.j[0]) + both());",
-             path.text);
-    const two_particles probe = pair_probe(body);
-    const pl_status status = pl_loop_run(probe.loop);
-    unlink(path.text);
-    OK(status);
-    assert_within(probe_value(probe, "F", 0), 11, 0);
-    pl_system_destroy(probe.system);
-}
-
 static void bound_names_shadow_the_math_library(void **state)
 {
     (void)state;
@@ -215,7 +197,6 @@ int main(void)
         cmocka_unit_test(pair_bodies_are_vectorised),
         cmocka_unit_test(particle_bodies_are_vectorised),
         cmocka_unit_test(other_c_is_pasted_and_the_report_says_why),
-        cmocka_unit_test(a_users_header_sees_constants_and_scalars),
         cmocka_unit_test(bound_names_shadow_the_math_library),
         cmocka_unit_test(a_fraction_added_to_an_integer_truncates_the_total),
         cmocka_unit_test(a_ppmd_body_costs_what_the_plain_wording_does),

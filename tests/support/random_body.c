@@ -182,12 +182,13 @@ char *random_body(random_source *random, body_kind kind)
     assert_non_null(w.text);
     expand(&w,
            "static const double steps[] = {0.5, -0.25, 1, 0};\n"
-           "static double helper(double x, double y, int n)\n{\n" LOCALS "$S\n$s\nreturn $X;\n}\n",
+           "static double helper(double x, double y, int n)\n{\n" LOCALS
+           "$S\nif ($c) return $X;\n$s\nreturn $X;\n}\n",
            HELPER, 1, 1);
     fputs(openings[kind], w.text);
     expand(&w,
            LOCALS "$S\n$O\n$S\n$O\n$S\n$O\n"
-                  "G.i[0] += x + y - z + a[n & 3] + grid[1][m & 1];\n"
+                  "G.i[0] += x + y - z + a[n & 3] + grid[1][m & 1] + helper(y, x, m);\n"
                   "W.i[0] += w + u + n + m + list[0] - list[1] + flag;\n",
            places[kind], DEPTH, DEPTH);
     assert_int_equal(fclose(w.text), 0);
