@@ -191,5 +191,6 @@ PL_API pl_status pl_lennard_jones_loop_create(pl_system *system, double epsilon,
 #endif
 
 #include "pairloop/files.h"
+#include "pairloop/processes.h"
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -19,7 +20,7 @@ pl_status pl_lines_open(pl_lines *lines, const char *path)
     struct stat about;
     if (!lines->file || fstat(fileno(lines->file), &about) != 0)
         return PL_FAIL(PL_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
-    lines->unread = S_ISREG(about.st_mode) ? about.st_size : INT64_MAX;
+    lines->size = S_ISREG(about.st_mode) ? about.st_size : -1;
     lines->buffer = malloc(BUFFER_BYTES + 1);
     return lines->buffer ? PL_OK : PL_OUT_OF_MEMORY();
 }
@@ -40,8 +41,21 @@ static pl_status refill(pl_lines *lines)
         return PL_FAIL(PL_ERROR_IO, "cannot read %s: %s", lines->path, strerror(errno));
     lines->start = 0;
     lines->end = kept + added;
-    lines->unread -= (int64_t)added;
     return PL_OK;
+}
+
+pl_status pl_lines_peek(pl_lines *lines, char **head)
+{
+    PL_TRY(refill(lines));
+    lines->buffer[lines->end] = '\0';
+    *head = lines->buffer;
+    return PL_OK;
+}
+
+char *pl_skip_byte_order_mark(char *text)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
 }
 
 static char *find_line_end(const pl_lines *lines)
@@ -62,23 +76,29 @@ pl_status pl_lines_next(pl_lines *lines, char **line)
     char *text = lines->buffer + lines->start;
     const size_t length = line_end ? (size_t)(line_end - text) : lines->end - lines->start;
     lines->start += length + (line_end != NULL);
+    lines->offset += (int64_t)length + (line_end != NULL);
+    lines->unended = !line_end;
     lines->number++;
     if (memchr(text, '\0', length))
         return PL_LINES_FAIL(lines, "a NUL byte: the file must be uncompressed ASCII or UTF-8");
     if (length == BUFFER_BYTES)
         return PL_LINES_FAIL(lines, "the line is longer than the limit of 1 MiB");
     text[length] = '\0';
-
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const size_t mark_length = sizeof byte_order_mark - 1;
-    const bool marked = lines->number == 1 && strncmp(text, byte_order_mark, mark_length) == 0;
-    *line = marked ? text + mark_length : text;
+    *line = lines->number == 1 ? pl_skip_byte_order_mark(text) : text;
     return PL_OK;
 }
 
-int64_t pl_lines_bytes_left(const pl_lines *lines)
+/* A value takes a character and a blank or line end. Allowing for half of that leaves a file that
+ * is only a little short to be reported where it ends. */
+pl_status pl_lines_check_room(const pl_lines *lines, int64_t number, int64_t count, int values)
 {
-    return lines->unread + (int64_t)(lines->end - lines->start);
+    const int64_t left = lines->size - lines->offset;
+    if (lines->size < 0 || count <= left / values)
+        return PL_OK;
+    pl_set_error("the count is %" PRId64 ", but the %" PRId64
+                 " bytes left in the file cannot hold that many rows",
+                 count, left);
+    return pl_lines_blame(lines, number);
 }
 
 pl_status pl_lines_blame(const pl_lines *lines, int64_t number)
@@ -103,6 +123,12 @@ pl_status pl_lines_parse_real(const pl_lines *lines, const char *what, char *wor
     return PL_OK;
 }
 
+pl_status pl_lines_parse_finite(const pl_lines *lines, const char *what, char *word, double *value)
+{
+    PL_TRY(pl_lines_parse_real(lines, what, word, value));
+    return isfinite(*value) ? PL_OK : PL_LINES_FAIL(lines, "%s: `%.40s` is not finite", what, word);
+}
+
 pl_status pl_lines_parse_integer(const pl_lines *lines, const char *what, const char *word,
                                  int64_t *value)
 {
@@ -114,6 +140,16 @@ pl_status pl_lines_parse_integer(const pl_lines *lines, const char *what, const 
     if (errno == ERANGE)
         return PL_LINES_FAIL(lines, "%s: `%.40s` does not fit in 64 bits", what, word);
     return PL_OK;
+}
+
+pl_status pl_lines_parse_bounded(const pl_lines *lines, const char *what, const char *word,
+                                 int64_t least, int64_t most, int64_t *value)
+{
+    PL_TRY(pl_lines_parse_integer(lines, what, word, value));
+    if (*value >= least && *value <= most)
+        return PL_OK;
+    return PL_LINES_FAIL(lines, "%s: `%.40s` is %s %" PRId64, what, word,
+                         *value < least ? "below" : "above", *value < least ? least : most);
 }
 
 pl_status pl_lines_parse_logical(const pl_lines *lines, const char *what, const char *word,

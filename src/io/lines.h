@@ -10,7 +10,9 @@ typedef struct {
     const char *path;
     int64_t number; /* of the latest line, from 1 */
     FILE *file;
-    int64_t unread; /* bytes of the file not yet in the buffer; INT64_MAX for a pipe */
+    int64_t size;   /* of the file; negative for a pipe */
+    int64_t offset; /* where the next line starts */
+    bool unended;   /* the latest line stops at the end of the file, without a line end */
     char *buffer;
     size_t start, end; /* the part of the buffer not yet handed out */
 } pl_lines;
@@ -19,12 +21,16 @@ typedef struct {
 pl_status pl_lines_open(pl_lines *lines, const char *path);
 void pl_lines_close(pl_lines *lines);
 
+/* The start of the file, as a string. It comes before the first line is taken. */
+pl_status pl_lines_peek(pl_lines *lines, char **head);
+
 /* The next line, or NULL at the end of the file. The caller may overwrite it, and it lasts until
  * the next call. */
 pl_status pl_lines_next(pl_lines *lines, char **line);
 
-/* An upper bound on the bytes after the latest line. */
-int64_t pl_lines_bytes_left(const pl_lines *lines);
+/* Refuses the count on line `number` if the rest of the file is too short for that many rows of
+ * `values` values. */
+pl_status pl_lines_check_room(const pl_lines *lines, int64_t number, int64_t count, int values);
 
 /* Puts "path:number: " before this thread's message, and returns PL_ERROR_FORMAT. */
 pl_status pl_lines_blame(const pl_lines *lines, int64_t number);
@@ -36,8 +42,12 @@ pl_status pl_lines_blame(const pl_lines *lines, int64_t number);
 /* Each converts a whole word of the latest line; `what` names it in a message. Reals may have
  * Fortran's D exponents, and may be infinite or NaN. */
 pl_status pl_lines_parse_real(const pl_lines *lines, const char *what, char *word, double *value);
+pl_status pl_lines_parse_finite(const pl_lines *lines, const char *what, char *word, double *value);
 pl_status pl_lines_parse_integer(const pl_lines *lines, const char *what, const char *word,
                                  int64_t *value);
+/* From `least` to `most`. */
+pl_status pl_lines_parse_bounded(const pl_lines *lines, const char *what, const char *word,
+                                 int64_t least, int64_t most, int64_t *value);
 pl_status pl_lines_parse_logical(const pl_lines *lines, const char *what, const char *word,
                                  bool *value);
 
@@ -52,6 +62,8 @@ static inline char *pl_skip_blanks(char *text)
         text++;
     return text;
 }
+
+char *pl_skip_byte_order_mark(char *text);
 
 /* Cuts the next word out of the text at `cursor` and moves past it. NULL when none is left. */
 char *pl_cut_word(char **cursor);

@@ -1,1 +1,27 @@
-library_sources += files('lines.c', 'table.c', 'xyz.c', 'xyz_header.c')
+library_sources += files('directory.c', 'file_options.c', 'lammps.c', 'lammps_header.c', 'lines.c',
+  'output.c', 'processes.c', 'quantities.c', 'read.c', 'slab.c', 'table.c', 'trajectory.c', 'xyz.c',
+  'xyz_header.c', 'xyz_writer.c')
+install_headers('../include/pairloop/processes.h', subdir: 'pairloop')
+
+# Debian installs its builds side by side, under names of their own. Elsewhere there is one.
+hdf5 = dependency(mpi.found() ? 'hdf5-mpi' : 'hdf5-serial', 'hdf5', version: '>=1.10.2',
+  required: get_option('hdf5'), include_type: 'system')
+hdf5_description = 'none'
+if hdf5.found()
+  hdf5_kind = 'serial'
+  if mpi.found() and cc.has_header_symbol('hdf5.h', 'H5Pset_fapl_mpio', dependencies: [hdf5, mpi])
+    hdf5_kind = 'parallel'
+  endif
+  hdf5_description = hdf5.version() + ', ' + hdf5_kind
+  library_deps += hdf5
+  library_sources += files('hdf5/checkpoint.c', 'hdf5/h5md_reader.c', 'hdf5/h5md_writer.c',
+    'hdf5/read.c', 'hdf5/scope.c', 'hdf5/shares_' + hdf5_kind + '.c', 'hdf5/stage.c',
+    'hdf5/store.c')
+else
+  library_sources += files('hdf5/absent.c')
+endif
+
+descriptions = configuration_data()
+descriptions.set_quoted('PL_MPI_DESCRIPTION', mpi.found() ? mpi.version() : 'none')
+descriptions.set_quoted('PL_HDF5_DESCRIPTION', hdf5_description)
+configure_file(output: 'dependencies.h', configuration: descriptions)

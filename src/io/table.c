@@ -1,179 +1,171 @@
-/* Particles as a file lists them, in named columns, and the system that they make. */
+/* What a reader has taken from a file, on its way into a system. */
 #include "src/io/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    pl_type type;
-    size_t bytes;
-} storage[] = {
-    [PL_COLUMN_REAL] = {PL_F64, sizeof(double)},
-    [PL_COLUMN_INTEGER] = {PL_I64, sizeof(int64_t)},
-    [PL_COLUMN_LOGICAL] = {PL_I32, sizeof(int32_t)},
-    [PL_COLUMN_TEXT] = {.bytes = 0},
-};
-
-static size_t row_bytes(const pl_column *column)
+pl_share pl_share_of(const pl_team *team, int64_t total)
 {
-    return (size_t)column->width * storage[column->kind].bytes;
+    const int64_t size = pl_share_size(team, total), start = size * pl_team_place(team).rank;
+    const int64_t first = start < total ? start : total;
+    return (pl_share){first, size < total - first ? size : total - first};
 }
 
-const pl_column *pl_table_find_column(const pl_table *table, const char *name)
+pl_status pl_table_set_total(pl_table *table, int64_t total)
 {
-    for (int k = 0; k < table->column_count; k++)
-        if (strcmp(table->columns[k].name, name) == 0)
-            return &table->columns[k];
+    if (pl_share_size(table->team, total) > PL_MAX_PARTICLES)
+        return PL_FAIL(PL_ERROR_LIMIT,
+                       "%s: %" PRId64 " particles are past the limit of %d a process", table->path,
+                       total, PL_MAX_PARTICLES);
+    table->share = pl_share_of(table->team, total);
+    return PL_OK;
+}
+
+pl_status pl_table_check_box(const pl_table *table)
+{
+    pl_geometry geometry;
+    return pl_geometry_from_box(&table->box, &geometry);
+}
+
+static void *add_column(pl_column **list, const char *name, pl_type type, int64_t width,
+                        int64_t rows)
+{
+    while (*list)
+        list = &(*list)->next;
+    pl_column *column = *list = malloc(sizeof *column);
+    if (column)
+        *column = (pl_column){strdup(name), type, width,
+                              calloc((size_t)width, (size_t)rows * pl_type_bytes(type)), NULL};
+    if (column && column->name && column->values)
+        return column->values;
+    pl_set_error("out of memory for \"%s\"", name);
     return NULL;
 }
 
-pl_status pl_table_add_column(pl_table *table, const pl_lines *lines, const char *name,
-                              pl_column_kind kind, int width)
+void *pl_table_add_dat(pl_table *table, const char *name, pl_type type, int components)
 {
-    if (pl_table_find_column(table, name))
-        return PL_LINES_FAIL(lines, "two columns are named `%.40s`", name);
-    if (table->column_count == PL_TABLE_MAX_COLUMNS)
-        return PL_LINES_FAIL(lines, "more than the limit of %d columns", PL_TABLE_MAX_COLUMNS);
-    char *copy = strdup(name);
-    if (!copy)
-        return PL_OUT_OF_MEMORY();
-    table->columns[table->column_count++] = (pl_column){copy, kind, width, NULL};
-    return PL_OK;
+    return add_column(&table->dats, name, type, components, table->share.count + 1);
 }
 
-pl_status pl_table_add_row(pl_table *table)
+void *pl_table_add_quantity(pl_table *table, pl_quantity_name quantity)
 {
-    if (table->row_count == table->row_capacity) {
-        const int64_t capacity = 2 * table->row_capacity + 1;
-        for (int k = 0; k < table->column_count; k++) {
-            pl_column *column = &table->columns[k];
-            if (column->kind == PL_COLUMN_TEXT)
-                continue;
-            void *values = reallocarray(column->values, (size_t)capacity, row_bytes(column));
-            if (!values)
-                return PL_OUT_OF_MEMORY();
-            column->values = values;
-        }
-        table->row_capacity = capacity;
+    const pl_quantity *known = &pl_quantities[quantity];
+    return pl_table_add_dat(table, known->name, known->type, known->components);
+}
+
+void *pl_table_add_array(pl_table *table, const char *name, pl_type type, int64_t length)
+{
+    return add_column(&table->arrays, name, type, length, 1);
+}
+
+void *pl_table_find(const pl_table *table, const char *name)
+{
+    for (const pl_column *column = table->dats; column; column = column->next)
+        if (strcmp(column->name, name) == 0)
+            return column->values;
+    return NULL;
+}
+
+void pl_table_unwrap(const pl_table *table, const int64_t image[3], double position[3])
+{
+    for (int k = 0; k < 3; k++)
+        for (int axis = 0; image[k] && table->box.periodic[k] && axis < 3; axis++)
+            position[axis] += (double)image[k] * table->box.vectors[k][axis];
+}
+
+static void free_columns(pl_column *column)
+{
+    for (pl_column *next; column; column = next) {
+        next = column->next;
+        free(column->name);
+        free(column->values);
+        free(column);
     }
-    table->row_count++;
-    return PL_OK;
 }
 
 void pl_table_free(pl_table *table)
 {
-    for (int k = 0; k < table->column_count; k++) {
-        free(table->columns[k].name);
-        free(table->columns[k].values);
-    }
+    free_columns(table->dats);
+    free_columns(table->arrays);
+    free(table->notes);
 }
 
-typedef struct {
-    int64_t id, row;
-} numbered_row;
+/* ---- Into the system ---- */
 
-static int compare_rows(const void *left, const void *right)
+static pl_status check_shape(const pl_column *column, pl_type type, int64_t width)
 {
-    const numbered_row *a = left, *b = right;
-    if (a->id != b->id)
-        return a->id < b->id ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+    if (type == column->type && width == column->width)
+        return PL_OK;
+    return PL_FAIL(PL_ERROR_ARGUMENT, "the file's \"%s\" differs in type or size from the system's",
+                   column->name);
 }
 
-static pl_status order_by_id(const pl_table *table, const pl_lines *lines, numbered_row *order)
+static pl_status create_objects(const pl_table *table, pl_system *system)
 {
-    const int64_t *ids = table->ids->values;
-    for (int64_t row = 0; row < table->row_count; row++)
-        order[row] = (numbered_row){ids[row], row};
-    qsort(order, (size_t)table->row_count, sizeof *order, compare_rows);
-    if (order[0].id < 0) {
-        pl_set_error("id %" PRId64 " is negative", order[0].id);
-        return pl_lines_blame(lines, table->first_line + order[0].row);
+    for (const pl_column *column = table->dats; column; column = column->next) {
+        pl_dat *dat = pl_system_find_dat(system, column->name);
+        PL_TRY(dat ? check_shape(column, dat->type, dat->components)
+                   : pl_dat_create(system, column->name, column->type, (int)column->width, &dat));
     }
-    for (int64_t k = 1; k < table->row_count; k++) {
-        if (order[k].id == order[k - 1].id) {
-            pl_set_error("id %" PRId64 " is also on line %" PRId64, order[k].id,
-                         table->first_line + order[k - 1].row);
-            return pl_lines_blame(lines, table->first_line + order[k].row);
-        }
+    for (const pl_column *column = table->arrays; column; column = column->next) {
+        pl_array *array = pl_system_find_array(system, column->name);
+        PL_TRY(array ? check_shape(column, array->type, array->length)
+                     : pl_array_create(system, column->name, column->type, column->width, &array));
     }
     return PL_OK;
 }
 
-/* `order` is NULL when the rows are already by rising id. */
-static pl_status fill_dat(pl_dat *dat, const pl_column *column, size_t row_count,
-                          const numbered_row *order)
+/* New objects stand at the heads of the system's lists. */
+static void remove_objects(pl_system *system, const pl_dat *old_dats, const pl_array *old_arrays)
 {
-    const size_t bytes = row_bytes(column);
-    if (!order)
-        return pl_dat_set_all(dat, column->values, row_count * bytes);
-    char *sorted = malloc(row_count * bytes);
-    if (!sorted)
-        return PL_OUT_OF_MEMORY();
-    for (size_t k = 0; k < row_count; k++)
-        memcpy(sorted + k * bytes, (char *)column->values + (size_t)order[k].row * bytes, bytes);
-    const pl_status status = pl_dat_set_all(dat, sorted, row_count * bytes);
-    free(sorted);
-    return status;
-}
-
-/* The box and the columns' shapes are arguments that the file's header chose. */
-static pl_status blame_header(const pl_table *table, const pl_lines *lines, pl_status status)
-{
-    if (status == PL_OK || status == PL_ERROR_MEMORY)
-        return status;
-    return pl_lines_blame(lines, table->header_line);
+    for (pl_dat *dat; (dat = system->dats) != old_dats; pl_dat_free(dat))
+        system->dats = dat->next;
+    for (pl_array *array; (array = system->arrays) != old_arrays; pl_array_free(array))
+        system->arrays = array->next;
 }
 
 static pl_status add_particles(const pl_table *table, pl_system *system)
 {
-    const int64_t count = pl_system_rank(system) == 0 ? table->row_count : 0;
-    if (table->ids)
-        return pl_particles_add_with_ids(system, count, table->positions->values,
-                                         table->ids->values);
-    return pl_particles_add(system, count, table->positions->values);
+    const double *positions = pl_table_find(table, "positions");
+    const int64_t *ids = pl_table_find(table, "ids");
+    if (ids)
+        return pl_particles_add_with_ids(system, table->share.count, positions, ids);
+    return pl_particles_add(system, table->share.count, positions);
 }
 
-static pl_status fill_system(const pl_table *table, const pl_lines *lines, numbered_row *order,
-                             pl_system *system)
+static pl_status copy_values(const pl_table *table, pl_system *system)
 {
-    PL_TRY(blame_header(table, lines, pl_system_set_box(system, &table->box)));
-    if (order)
-        PL_TRY(order_by_id(table, lines, order));
-    if (table->row_count)
-        PL_TRY(add_particles(table, system));
-    for (int k = 0; k < table->column_count; k++) {
-        const pl_column *column = &table->columns[k];
-        if (column == table->positions || column == table->ids || column->kind == PL_COLUMN_TEXT)
-            continue;
-        pl_dat *dat;
-        const pl_type type = storage[column->kind].type;
-        PL_TRY(blame_header(table, lines,
-                            pl_dat_create(system, column->name, type, column->width, &dat)));
-        if (table->row_count)
-            PL_TRY(fill_dat(dat, column, (size_t)table->row_count, order));
+    for (const pl_column *column = table->dats; column; column = column->next) {
+        pl_dat *dat = pl_system_find_dat(system, column->name);
+        if (dat != system->positions && dat != system->ids)
+            PL_TRY(pl_dat_set_local(dat, column->values,
+                                    pl_row_bytes(dat) * (size_t)table->share.count));
     }
-    return PL_OK;
+    for (const pl_column *column = table->arrays; column; column = column->next)
+        PL_TRY(pl_array_set(pl_system_find_array(system, column->name), column->values,
+                            pl_type_bytes(column->type) * (size_t)column->width));
+    if (table->is_checkpoint) {
+        PL_TRY(pl_system_set_seed(system, table->seed));
+        if (table->next_id > system->next_id)
+            system->next_id = table->next_id;
+    }
+    PL_TRY(pl_system_set_step(system, table->step));
+    return pl_system_set_box(system, &table->box);
 }
 
-pl_status pl_table_make_system(const pl_table *table, const pl_lines *lines, pl_system **system)
+pl_status pl_table_fill_system(const pl_table *table, pl_system *system)
 {
-    numbered_row *order = NULL;
-    if (table->ids && table->row_count) {
-        order = malloc((size_t)table->row_count * sizeof *order);
-        if (!order)
-            return PL_OUT_OF_MEMORY();
-    }
-    /* Open at first, so that a bad option in the environment is not blamed on the file. */
-    pl_system *made = NULL;
-    pl_status status = pl_system_create(&(pl_box){0}, &made);
+    const pl_dat *old_dats = system->dats;
+    const pl_array *old_arrays = system->arrays;
+    pl_status status = pl_table_check_box(table);
     if (status == PL_OK)
-        status = fill_system(table, lines, order, made);
-    free(order);
+        status = create_objects(table, system);
     if (status == PL_OK)
-        *system = made;
-    else
-        pl_system_destroy(made);
-    return status;
+        status = add_particles(table, system);
+    if (status == PL_OK)
+        return copy_values(table, system);
+    remove_objects(system, old_dats, old_arrays);
+    return PL_FAIL(status == PL_ERROR_ARGUMENT ? PL_ERROR_FORMAT : status, "%s: %s", table->path,
+                   pl_last_error());
 }

@@ -1,48 +1,72 @@
-/* Particles as a file lists them, in named columns, and the system that they make. */
+/* What a reader has taken from a file, on its way into a system: this rank's share of the
+ * particles, in named columns, and whole arrays. */
 #ifndef PL_IO_TABLE_H
 #define PL_IO_TABLE_H
 
-#include "src/io/lines.h"
+#include "src/io/quantities.h"
+#include "src/objects.h"
 
-enum { PL_TABLE_MAX_COLUMNS = 256 };
-
-typedef enum {
-    PL_COLUMN_REAL,
-    PL_COLUMN_INTEGER,
-    PL_COLUMN_LOGICAL,
-    PL_COLUMN_TEXT
-} pl_column_kind;
-
-typedef struct {
+typedef struct pl_column {
     char *name;
-    pl_column_kind kind;
-    int width;
-    void *values; /* double, int64_t or int32_t; text is not kept */
+    pl_type type;
+    int64_t width; /* a dat's components, or an array's length */
+    void *values;  /* start at zero */
+    struct pl_column *next;
 } pl_column;
 
-/* Starts as {0}. Row k comes from line `first_line + k`. */
+/* The rows from `first` that one rank reads or writes. */
 typedef struct {
+    int64_t first, count;
+} pl_share;
+
+/* The rows of every share but the last ones. */
+static inline int64_t pl_share_size(const pl_team *team, int64_t total)
+{
+    return total > 0 ? (total - 1) / pl_team_place(team).size + 1 : 1;
+}
+
+pl_share pl_share_of(const pl_team *team, int64_t total);
+
+/* Starts as zeros, with `team` and `path`. */
+typedef struct {
+    pl_team *team;
+    const char *path;
     pl_box box;
-    pl_column columns[PL_TABLE_MAX_COLUMNS];
-    int column_count;
-    const pl_column *positions;
-    const pl_column *ids; /* NULL when the file has none */
-    int64_t row_count, row_capacity;
-    int64_t header_line, first_line;
+    pl_share share;
+    pl_column *dats, *arrays;
+    int64_t step;
+    bool is_checkpoint; /* only then do the next three count */
+    int64_t next_id;
+    uint64_t seed;
+    char *notes;
 } pl_table;
 
-/* Columns come before rows. Refuses a repeated name, as a fault of the latest line. */
-pl_status pl_table_add_column(pl_table *table, const pl_lines *lines, const char *name,
-                              pl_column_kind kind, int width);
+/* Comes before the dats. */
+pl_status pl_table_set_total(pl_table *table, int64_t total);
 
-/* NULL if there is none of that name. */
-const pl_column *pl_table_find_column(const pl_table *table, const char *name);
+/* Where row `row` of the file goes. Other ranks' rows all go to one spare row. */
+static inline int64_t pl_table_row(const pl_table *table, int64_t row)
+{
+    row -= table->share.first;
+    return row >= 0 && row < table->share.count ? row : table->share.count;
+}
 
-/* Adds a row for the caller to fill. Memory follows the rows that arrive, not a file's promise. */
-pl_status pl_table_add_row(pl_table *table);
+/* Refuses a singular box. The message does not name the file. */
+pl_status pl_table_check_box(const pl_table *table);
 
-/* Every column but the positions, the ids and text becomes a dat. */
-pl_status pl_table_make_system(const pl_table *table, const pl_lines *lines, pl_system **system);
+/* Each gives the new values, or NULL with a message if memory ran out. */
+void *pl_table_add_dat(pl_table *table, const char *name, pl_type type, int components);
+void *pl_table_add_quantity(pl_table *table, pl_quantity_name quantity);
+void *pl_table_add_array(pl_table *table, const char *name, pl_type type, int64_t length);
+
+/* The values of the dat of that name, or NULL. */
+void *pl_table_find(const pl_table *table, const char *name);
+
+/* Moves a position by whole box vectors. */
+void pl_table_unwrap(const pl_table *table, const int64_t image[3], double position[3]);
+
+/* Collective, and all or nothing. The table has positions. */
+pl_status pl_table_fill_system(const pl_table *table, pl_system *system);
 
 void pl_table_free(pl_table *table);
 

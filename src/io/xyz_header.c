@@ -1,12 +1,12 @@
 /* The second line of an XYZ frame: the box and the columns. */
 #include "src/io/xyz_header.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { LATTICE, PBC, ORIGIN, PROPERTIES, KEY_COUNT };
-static const char *const key_names[KEY_COUNT] = {"Lattice", "pbc", "Origin", "Properties"};
+enum { LATTICE, PBC, ORIGIN, PROPERTIES, STEP, KEY_COUNT };
+static const char *const key_names[KEY_COUNT] = {"Lattice", "pbc", "Origin", "Properties", "step"};
 
 enum { MAX_WIDTH = 65536 };
 
@@ -78,7 +78,8 @@ static pl_status find_values(const pl_lines *lines, char *line, char *values[KEY
         if (find_key(scan_token(&ahead, "=")) >= 0 && *pl_skip_blanks(ahead) == '=' && key < 0)
             continue;
         const token value = scan_token(&line, "");
-        if (key < 0)
+        /* Free text speaks of steps too, so that key is never at fault. */
+        if (key < 0 || (key == STEP && (value.unclosed || found[key].text)))
             continue;
         if (value.unclosed)
             return PL_LINES_FAIL(lines, "%s: the opening %c is never closed", key_names[key],
@@ -106,14 +107,6 @@ static int split_list(char *text, char **items, int capacity)
     return count;
 }
 
-static pl_status parse_finite(const pl_lines *lines, int key, char *word, double *value)
-{
-    PL_TRY(pl_lines_parse_real(lines, key_names[key], word, value));
-    if (!isfinite(*value))
-        return PL_LINES_FAIL(lines, "%s: `%.40s` is not finite", key_names[key], word);
-    return PL_OK;
-}
-
 static const char *comma_advice(const char *text)
 {
     return strchr(text, ',') ? " (a comma separates numbers; use decimal points)" : "";
@@ -129,7 +122,8 @@ static pl_status parse_lattice(const pl_lines *lines, char *text, pl_box *box)
                              count, advice);
     for (int k = 0; k < count; k++) {
         const int axis = count == 9 ? k / 3 : k;
-        PL_TRY(parse_finite(lines, LATTICE, items[k], &box->vectors[axis][k % 3]));
+        PL_TRY(
+            pl_lines_parse_finite(lines, key_names[LATTICE], items[k], &box->vectors[axis][k % 3]));
         box->periodic[axis] = true;
     }
     return PL_OK;
@@ -144,7 +138,7 @@ static pl_status parse_origin(const pl_lines *lines, char *text, pl_box *box)
         return PL_LINES_FAIL(lines, "Origin needs 3 numbers in quotes, but has %d%s", count,
                              advice);
     for (int k = 0; k < 3; k++)
-        PL_TRY(parse_finite(lines, ORIGIN, items[k], &box->origin[k]));
+        PL_TRY(pl_lines_parse_finite(lines, key_names[ORIGIN], items[k], &box->origin[k]));
     return PL_OK;
 }
 
@@ -163,12 +157,10 @@ static pl_status parse_pbc(const pl_lines *lines, char *text, bool has_lattice, 
     return PL_OK;
 }
 
-static pl_status parse_property(const pl_lines *lines, char **text, pl_table *table)
+static pl_status parse_property(const pl_lines *lines, char **text, pl_xyz_header *header)
 {
-    static const char *const letters[] = {[PL_COLUMN_REAL] = "R",
-                                          [PL_COLUMN_INTEGER] = "I",
-                                          [PL_COLUMN_LOGICAL] = "L",
-                                          [PL_COLUMN_TEXT] = "S"};
+    static const char *const letters[] = {
+        [XYZ_REAL] = "R", [XYZ_INTEGER] = "I", [XYZ_LOGICAL] = "L", [XYZ_TEXT] = "S"};
     const char *name = strsep(text, ":");
     const char *letter = strsep(text, ":");
     const char *width_word = strsep(text, ":");
@@ -179,38 +171,50 @@ static pl_status parse_property(const pl_lines *lines, char **text, pl_table *ta
     if (width < 1 || width > MAX_WIDTH)
         return PL_LINES_FAIL(lines, "Properties: the count of `%.40s` must be from 1 to %d", name,
                              MAX_WIDTH);
-    for (pl_column_kind kind = PL_COLUMN_REAL; kind <= PL_COLUMN_TEXT; kind++)
-        if (strcasecmp(letter, letters[kind]) == 0)
-            return pl_table_add_column(table, lines, name, kind, (int)width);
+    for (int k = 0; k < header->field_count; k++)
+        if (strcmp(name, header->fields[k].name) == 0)
+            return PL_LINES_FAIL(lines, "two columns are named `%.40s`", name);
+    if (header->field_count == XYZ_MAX_FIELDS)
+        return PL_LINES_FAIL(lines, "more than the limit of %d columns", XYZ_MAX_FIELDS);
+    for (pl_xyz_kind kind = XYZ_REAL; kind <= XYZ_TEXT; kind++) {
+        if (strcasecmp(letter, letters[kind]) == 0) {
+            header->fields[header->field_count++] = (pl_xyz_field){name, kind, (int)width};
+            header->value_count += (int)width;
+            return PL_OK;
+        }
+    }
     return PL_LINES_FAIL(lines, "Properties: the type of `%.40s` is `%.40s`, not R, I, L or S",
                          name, letter);
 }
 
-static pl_status parse_properties(const pl_lines *lines, char *text, pl_table *table)
+static int64_t parse_step(const char *text)
 {
-    while (text && *text)
-        PL_TRY(parse_property(lines, &text, table));
-    const pl_column *positions = pl_table_find_column(table, "pos");
-    if (!positions || positions->kind != PL_COLUMN_REAL || positions->width != 3)
-        return PL_LINES_FAIL(lines, "Properties has no pos:R:3");
-    table->positions = positions;
-    const pl_column *ids = pl_table_find_column(table, "id");
-    if (ids && ids->kind == PL_COLUMN_INTEGER && ids->width == 1)
-        table->ids = ids;
-    return PL_OK;
+    enum { MOST_DIGITS = 18 };
+    const size_t digits = text ? strspn(text, "0123456789") : 0;
+    return digits && digits <= MOST_DIGITS && !text[digits] ? strtoll(text, NULL, 10) : -1;
 }
 
-pl_status pl_xyz_parse_header(const pl_lines *lines, char *line, pl_table *table, bool *declared)
+pl_status pl_xyz_header_parse(const pl_lines *lines, char *line, pl_xyz_header *header)
 {
     char *values[KEY_COUNT];
     PL_TRY(find_values(lines, line, values));
     if (values[LATTICE])
-        PL_TRY(parse_lattice(lines, values[LATTICE], &table->box));
+        PL_TRY(parse_lattice(lines, values[LATTICE], &header->box));
     if (values[ORIGIN])
-        PL_TRY(parse_origin(lines, values[ORIGIN], &table->box));
+        PL_TRY(parse_origin(lines, values[ORIGIN], &header->box));
     if (values[PBC])
-        PL_TRY(parse_pbc(lines, values[PBC], values[LATTICE] != NULL, &table->box));
-    char plain[] = "species:S:1:pos:R:3";
-    *declared = values[PROPERTIES] != NULL;
-    return parse_properties(lines, *declared ? values[PROPERTIES] : plain, table);
+        PL_TRY(parse_pbc(lines, values[PBC], values[LATTICE] != NULL, &header->box));
+    header->step = parse_step(values[STEP]);
+    header->declared = values[PROPERTIES] != NULL;
+    header->names = strdup(header->declared ? values[PROPERTIES] : "species:S:1:pos:R:3");
+    if (!header->names)
+        return PL_OUT_OF_MEMORY();
+    for (char *text = header->names; text && *text;)
+        PL_TRY(parse_property(lines, &text, header));
+    return PL_OK;
+}
+
+void pl_xyz_header_free(pl_xyz_header *header)
+{
+    free(header->names);
 }

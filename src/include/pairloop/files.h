@@ -1,4 +1,8 @@
-/* Reading and writing files. <pairloop.h> includes this. */
+/* Reading and writing files, which docs/formats.md describes. <pairloop.h> includes this.
+ *
+ * `options` is NULL, or names and values in turn up to a NULL name:
+ *     (const char *[]){"frame", "2", "group", "A", NULL}
+ * A NULL value stands for the default. Under MPI every rank must see the same files. */
 #ifndef PAIRLOOP_FILES_H
 #define PAIRLOOP_FILES_H
 
@@ -8,9 +12,57 @@
 extern "C" {
 #endif
 
-/* Makes a system from frame `frame` (from 0) of an extended or plain XYZ file. A file without a
- * lattice gives an open box. Further columns become dats; see docs/formats.md. */
-PL_API pl_status pl_system_read_xyz(const char *path, int64_t frame, pl_system **system);
+/* Gives a system that has never had particles the box, particles, dats, arrays and step of a file.
+ * A dat or array that exists already must have the file's shape, and is filled. A failure leaves
+ * the system as it was.
+ *   format      auto | xyz | lammps | h5md | checkpoint
+ *   frame       from 0
+ *   atom-style  of a LAMMPS data file: atomic | charge | bond | angle | molecular | full
+ *   group       of an H5MD file: a name in /particles */
+PL_API pl_status pl_system_read(pl_system *system, const char *path, const char *const *options);
+
+/* ---- Checkpoints ---- */
+
+/* Stores the box, ids, dats, arrays, step and seed, and the caller's `notes`, which may be NULL.
+ * Whatever happens, `path` holds the whole of either the old checkpoint or the new one. */
+PL_API pl_status pl_system_save(pl_system *system, const char *path, const char *notes);
+
+/* Reads a checkpoint as pl_system_read does. Unless `notes` is NULL it gets the stored text, which
+ * the caller frees with free(). */
+PL_API pl_status pl_system_load(pl_system *system, const char *path, char **notes);
+
+/* ---- Trajectories ---- */
+
+typedef struct pl_trajectory pl_trajectory; /* a file that frames are written to */
+
+typedef enum { PL_EACH_FRAME, PL_ONCE } pl_sampling;
+
+/* Nothing on disk changes before the first frame.
+ *   format  auto (by the ending: .xyz, .extxyz, .h5md, .h5) | xyz | h5md
+ *   mode    create     the file must not exist
+ *           overwrite  replaces any file
+ *           append     adds to a file that pairloop wrote with the same dats and arrays
+ *           rewind     appends, and the first frame replaces those from its step on
+ *   units   lj | metal | real: labels the numbers of an H5MD file, and converts nothing */
+PL_API pl_status pl_trajectory_open(pl_system *system, const char *path, const char *const *options,
+                                    pl_trajectory **trajectory);
+
+/* Every frame has the step, the time, the box, the ids and the positions. These add to it, and
+ * come before the first frame. */
+PL_API pl_status pl_trajectory_add_dat(pl_trajectory *trajectory, pl_dat *dat,
+                                       pl_sampling sampling);
+PL_API pl_status pl_trajectory_add_array(pl_trajectory *trajectory, pl_array *array,
+                                         pl_sampling sampling);
+
+/* Writes a frame at the system's step, which must be above the last frame's. The frame is in the
+ * file on return. After a failure the earlier frames are whole, and the call may be made again. */
+PL_API pl_status pl_trajectory_write(pl_trajectory *trajectory, double time);
+
+/* The step of the file's last frame, or -1 if it has none. */
+PL_API int64_t pl_trajectory_last_step(const pl_trajectory *trajectory);
+
+/* Comes before the system is destroyed. Accepts NULL. */
+PL_API void pl_trajectory_close(pl_trajectory *trajectory);
 
 #ifdef __cplusplus
 }

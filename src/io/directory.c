@@ -1,0 +1,146 @@
+/* Finds a text file's particles by id, with each rank answering for a part of the ids. */
+#include "src/io/directory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Sends each mention to the rank that answers for its id. */
+static pl_status send_mentions(pl_team *team, const pl_mention *mentions, int count,
+                               pl_route *route, pl_buffer *received)
+{
+    PL_BUFFER_OF(int) destinations = {0};
+    const int ranks = pl_team_place(team).size;
+    pl_status status = PL_RESERVE(destinations, count);
+    for (int k = 0; status == PL_OK && k < count; k++)
+        destinations.at[k] = (int)((uint64_t)mentions[k].id % (unsigned)ranks);
+    status = pl_route_plan(route, team, destinations.at, count, status);
+    pl_buffer_free(&destinations.raw);
+    PL_TRY(status);
+    status = pl_buffer_grow(received, (size_t)route->received_count * sizeof *mentions, 0);
+    return pl_route_forward(route, mentions, sizeof *mentions, received->data, status);
+}
+
+/* The slot that has the id, or the empty one that would. Runs of 16 ids hash side by side, which
+ * spares a file in id order most of its cache misses. */
+static int *find_slot(const pl_directory *directory, int64_t id)
+{
+    const uint64_t mask = ((uint64_t)1 << directory->slot_bits) - 1;
+    const uint64_t run = ((uint64_t)id >> 4) * 0x9E3779B97F4A7C15U >> (64 - directory->slot_bits);
+    uint64_t slot = ((run & ~(uint64_t)15) | ((run + (uint64_t)id) & 15)) & mask;
+    while (directory->slots[slot] && directory->entries.at[directory->slots[slot] - 1].id != id)
+        slot = (slot + 17) & mask;
+    return &directory->slots[slot];
+}
+
+static pl_status refuse_repeat(const pl_directory *directory, pl_mention again, int64_t first_line)
+{
+    return PL_FAIL(PL_ERROR_FORMAT, "%s:%" PRId64 ": id %" PRId64 " is also on line %" PRId64,
+                   directory->path, again.line, again.id, first_line);
+}
+
+static pl_status fill_slots(pl_directory *directory)
+{
+    const int count = directory->route.received_count;
+    for (directory->slot_bits = 5; (int64_t)1 << (directory->slot_bits - 1) < count;)
+        directory->slot_bits++;
+    directory->slots = calloc((size_t)1 << directory->slot_bits, sizeof *directory->slots);
+    if (!directory->slots)
+        return PL_OUT_OF_MEMORY();
+    const pl_mention *entries = directory->entries.at;
+    for (int k = 0; k < count; k++) {
+        int *slot = find_slot(directory, entries[k].id);
+        if (*slot)
+            return refuse_repeat(directory, entries[k], entries[*slot - 1].line);
+        *slot = k + 1;
+    }
+    return PL_OK;
+}
+
+pl_status pl_directory_build(pl_directory *directory, const pl_mention *particles, int count)
+{
+    PL_TRY(send_mentions(directory->team, particles, count, &directory->route,
+                         &directory->entries.raw));
+    return pl_team_agree(directory->team, fill_slots(directory));
+}
+
+/* The mentions that have reached this rank. */
+typedef struct {
+    pl_route route;
+    PL_BUFFER_OF(pl_mention) mentions;
+    PL_BUFFER_OF(int) entries; /* that they stand for */
+    pl_buffer vectors, answers;
+} inquiry;
+
+static pl_status find_entries(const pl_directory *directory, inquiry *asked)
+{
+    PL_TRY(PL_RESERVE(asked->entries, asked->route.received_count));
+    for (int k = 0; k < asked->route.received_count; k++) {
+        const pl_mention mention = asked->mentions.at[k];
+        asked->entries.at[k] = *find_slot(directory, mention.id) - 1;
+        if (asked->entries.at[k] < 0)
+            return PL_FAIL(PL_ERROR_FORMAT, "%s:%" PRId64 ": no atom has the id %" PRId64,
+                           directory->path, mention.line, mention.id);
+    }
+    return PL_OK;
+}
+
+static pl_status place_vectors(const pl_directory *directory, inquiry *asked)
+{
+    const size_t count = (size_t)directory->route.received_count;
+    PL_TRY(pl_buffer_grow(&asked->answers, count * sizeof(double[3]), 0));
+    int *sources = calloc(count + 1, sizeof *sources); /* by entry, counted from 1 */
+    if (!sources)
+        return PL_OUT_OF_MEMORY();
+    double(*answers)[3] = asked->answers.data, (*vectors)[3] = asked->vectors.data;
+    pl_status status = PL_OK;
+    for (int k = 0; status == PL_OK && k < asked->route.received_count; k++) {
+        const int entry = asked->entries.at[k];
+        if (sources[entry])
+            status = refuse_repeat(directory, asked->mentions.at[k],
+                                   asked->mentions.at[sources[entry] - 1].line);
+        sources[entry] = k + 1;
+        memcpy(answers[entry], vectors[k], sizeof *vectors);
+    }
+    free(sources);
+    return status;
+}
+
+static pl_status inquire(pl_directory *directory, const pl_mention *mentions, int count,
+                         double (*vectors)[3], inquiry *asked)
+{
+    PL_TRY(send_mentions(directory->team, mentions, count, &asked->route, &asked->mentions.raw));
+    PL_TRY(pl_team_agree(directory->team, find_entries(directory, asked)));
+    if (!vectors)
+        return PL_OK;
+    const pl_status status =
+        pl_buffer_grow(&asked->vectors, (size_t)asked->route.received_count * sizeof *vectors, 0);
+    PL_TRY(pl_route_forward(&asked->route, vectors, sizeof *vectors, asked->vectors.data, status));
+    PL_TRY(pl_team_agree(directory->team, place_vectors(directory, asked)));
+    return pl_route_back(&directory->route, asked->answers.data, sizeof *vectors, vectors, PL_OK);
+}
+
+pl_status pl_directory_match(pl_directory *directory, const pl_mention *mentions, int count,
+                             double (*vectors)[3])
+{
+    inquiry asked = {0};
+    const pl_status status = inquire(directory, mentions, count, vectors, &asked);
+    pl_route_free(&asked.route);
+    pl_buffer_free(&asked.mentions.raw);
+    pl_buffer_free(&asked.entries.raw);
+    pl_buffer_free(&asked.vectors);
+    pl_buffer_free(&asked.answers);
+    return status;
+}
+
+pl_status pl_directory_check(pl_directory *directory, const pl_mention *mentions, int count)
+{
+    return pl_directory_match(directory, mentions, count, NULL);
+}
+
+void pl_directory_free(pl_directory *directory)
+{
+    pl_route_free(&directory->route);
+    pl_buffer_free(&directory->entries.raw);
+    free(directory->slots);
+}

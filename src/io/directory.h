@@ -1,0 +1,37 @@
+/* Finds a text file's particles by id, with each rank answering for a part of the ids. The calls
+ * are collective, and their failures name the line. */
+#ifndef PL_IO_DIRECTORY_H
+#define PL_IO_DIRECTORY_H
+
+#include "mpi/route.h"
+
+/* An id, and the line that it stands on. */
+typedef struct {
+    int64_t id, line;
+} pl_mention;
+
+/* Starts as zeros, with `team` and `path`. */
+typedef struct {
+    pl_team *team;
+    const char *path;
+    pl_route route;
+    PL_BUFFER_OF(pl_mention) entries;
+    int *slots; /* a hash table of entries, counted from 1 */
+    int slot_bits;
+} pl_directory;
+
+/* Takes this rank's particles, and refuses an id that comes twice. */
+pl_status pl_directory_build(pl_directory *directory, const pl_mention *particles, int count);
+
+/* Refuses an id that no particle has. */
+pl_status pl_directory_check(pl_directory *directory, const pl_mention *mentions, int count);
+
+/* `vectors` has one for each mention, and is reordered to have one for each of this rank's
+ * particles. All ranks together give as many as there are particles. Refuses unknown and repeated
+ * ids. */
+pl_status pl_directory_match(pl_directory *directory, const pl_mention *mentions, int count,
+                             double (*vectors)[3]);
+
+void pl_directory_free(pl_directory *directory);
+
+#endif

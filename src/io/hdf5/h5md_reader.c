@@ -1,0 +1,258 @@
+/* Reads one frame of one group of particles from an H5MD 1.0 or 1.1 file into a table. */
+#include "src/io/hdf5/layouts.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    pl_scope *scope;
+    pl_table *table;
+    hid_t group;
+    int64_t frame, total;
+    bool has_step; /* the positions depend on time */
+} frame_reader;
+
+static hid_t open_dataset(pl_scope *scope, hid_t place, const char *name)
+{
+    return pl_scope_keep(scope, H5Dopen2(place, name, H5P_DEFAULT));
+}
+
+/* ---- Elements: a dataset, or a group of `step`, `time` and `value` ---- */
+
+/* -1 if the element has no such frame. A scalar `step` is the interval between frames. */
+static int64_t step_of(pl_scope *scope, hid_t steps, int64_t frame)
+{
+    const pl_extent shape = pl_scope_extent(scope, steps);
+    int64_t step = -1, offset = 0;
+    if (shape.rank && (hsize_t)frame >= shape.sizes[0])
+        return -1;
+    pl_scope_read(scope, pl_whole(steps, shape.rank ? frame : NO_FRAME), PL_I64, &step, 1);
+    if (shape.rank)
+        return step;
+    if (H5Aexists(steps, "offset") > 0)
+        pl_scope_get(scope, steps, "offset", H5T_NATIVE_INT64, &offset, 1);
+    if (__builtin_mul_overflow(step, frame, &step) || __builtin_add_overflow(step, offset, &step))
+        pl_scope_refuse(scope, "the step of frame %" PRId64 " does not fit in 64 bits", frame);
+    return step;
+}
+
+/* Elements may be sampled at different steps, which rise. -1 if this one skips the positions'. */
+static int64_t find_frame(const frame_reader *reader, hid_t steps, int64_t frames)
+{
+    const int64_t wanted = reader->table->step;
+    if (!reader->has_step)
+        return frames ? 0 : -1;
+    if (reader->frame < frames && step_of(reader->scope, steps, reader->frame) == wanted)
+        return reader->frame;
+    for (int64_t low = 0, high = frames; low < high;) {
+        const int64_t middle = low + (high - low) / 2;
+        const int64_t step = step_of(reader->scope, steps, middle);
+        if (step == wanted)
+            return middle;
+        if (step >= 0 && step < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return -1;
+}
+
+/* Whether `name` is an element that has values at the frame's step. */
+static bool find_element(const frame_reader *reader, const char *name, pl_part *part)
+{
+    pl_scope *scope = reader->scope;
+    if (!pl_hdf5_has(reader->group, name))
+        return false;
+    const hid_t object = pl_scope_keep(scope, H5Oopen(reader->group, name, H5P_DEFAULT));
+    *part = pl_whole(object, NO_FRAME);
+    if (H5Iget_type(object) == H5I_DATASET)
+        return true;
+    if (!pl_hdf5_has(object, "value"))
+        return false;
+    part->dataset = open_dataset(scope, object, "value");
+    part->frame = find_frame(reader, open_dataset(scope, object, "step"),
+                             (int64_t)pl_scope_extent(scope, part->dataset).sizes[0]);
+    return part->frame >= 0;
+}
+
+/* For an element without which the others would be misread. */
+static bool find_vital_element(const frame_reader *reader, const char *name, pl_part *part)
+{
+    if (find_element(reader, name, part))
+        return true;
+    if (pl_hdf5_has(reader->group, name))
+        pl_scope_refuse(reader->scope, "`%s` has no values at step %" PRId64, name,
+                        reader->table->step);
+    return false;
+}
+
+/* ---- The frame ---- */
+
+static pl_status read_positions(frame_reader *reader)
+{
+    pl_scope *scope = reader->scope;
+    if (!pl_hdf5_has(reader->group, "position"))
+        return pl_scope_refuse(scope, "the group of particles has no `position`");
+    reader->has_step = pl_hdf5_has(reader->group, "position/value");
+    const hid_t dataset =
+        open_dataset(scope, reader->group, reader->has_step ? "position/value" : "position");
+    const int64_t frames = reader->has_step ? (int64_t)pl_scope_extent(scope, dataset).sizes[0] : 1;
+    if (frames < 1)
+        return pl_scope_refuse(scope, "the file has no frames");
+    if (reader->frame >= frames)
+        return PL_FAIL(PL_ERROR_ARGUMENT,
+                       "%s: there is no frame %" PRId64 "; the last is frame %" PRId64, scope->path,
+                       reader->frame, frames - 1);
+    if (reader->has_step)
+        reader->table->step =
+            step_of(scope, open_dataset(scope, reader->group, "position/step"), reader->frame);
+    if (reader->table->step < 0)
+        return pl_scope_refuse(scope, "frame %" PRId64 " has no step from 0 up", reader->frame);
+    return pl_hdf5_read_positions(scope,
+                                  pl_whole(dataset, reader->has_step ? reader->frame : NO_FRAME),
+                                  reader->table, &reader->total);
+}
+
+static pl_status read_box(const frame_reader *reader)
+{
+    pl_scope *scope = reader->scope;
+    pl_box *box = &reader->table->box;
+    const hid_t group = pl_scope_keep(scope, H5Gopen2(reader->group, "box", H5P_DEFAULT));
+    const pl_words boundary = pl_scope_get_words(scope, group, "boundary", 3);
+    for (int k = 0; k < 3; k++) {
+        box->periodic[k] = strcmp(boundary.text[k], "periodic") == 0;
+        if (!box->periodic[k] && strcmp(boundary.text[k], "none") != 0)
+            return pl_scope_refuse(scope, "the box's boundary is `%s`, not periodic or none",
+                                   boundary.text[k]);
+    }
+    pl_part part;
+    if (find_element(reader, "box/origin", &part))
+        pl_scope_read(scope, part, PL_F64, box->origin, 3);
+    if (!find_vital_element(reader, "box/edges", &part))
+        return scope->status;
+    if (pl_scope_extent(scope, part.dataset).rank - (part.frame != NO_FRAME) == 2) {
+        pl_scope_read(scope, part, PL_F64, box->vectors, 9);
+        return scope->status;
+    }
+    double sides[3] = {0};
+    pl_scope_read(scope, part, PL_F64, sides, 3);
+    for (int k = 0; k < 3; k++)
+        box->vectors[k][k] = sides[k];
+    return scope->status;
+}
+
+static pl_status unwrap(const frame_reader *reader)
+{
+    pl_scope *scope = reader->scope;
+    const pl_share share = reader->table->share;
+    pl_part part;
+    if (!find_vital_element(reader, "image", &part))
+        return scope->status;
+    if (pl_scope_extent(scope, part.dataset).sizes[part.frame != NO_FRAME] !=
+        (hsize_t)reader->total)
+        return pl_scope_refuse(scope, "`image` does not have a row for each particle");
+    double(*positions)[3] = pl_table_find(reader->table, "positions");
+    int64_t(*images)[3] = calloc((size_t)share.count + 1, sizeof *images);
+    if (!images)
+        return PL_OUT_OF_MEMORY();
+    pl_scope_read(scope, (pl_part){part.dataset, part.frame, share.first, share.count}, PL_I64,
+                  images, 3 * share.count);
+    for (int64_t row = 0; row < share.count; row++)
+        pl_table_unwrap(reader->table, images[row], positions[row]);
+    free(images);
+    return scope->status;
+}
+
+static pl_status check_positions(const frame_reader *reader)
+{
+    const pl_share share = reader->table->share;
+    const double *positions = pl_table_find(reader->table, "positions");
+    for (int64_t k = 0; k < 3 * share.count; k++)
+        if (!isfinite(positions[k]))
+            return pl_scope_refuse(reader->scope, "the position in row %" PRId64 " is not finite",
+                                   share.first + k / 3);
+    return PL_OK;
+}
+
+/* What is not a row of numbers for each particle is left out, unless H5MD gives it a meaning. */
+static pl_status read_element(const frame_reader *reader, pl_name link)
+{
+    pl_scope *scope = reader->scope;
+    const pl_quantity *known = NULL;
+    for (int k = 0; k < QUANTITY_COUNT; k++)
+        if (strcmp(link.text, pl_quantities[k].in_h5md) == 0)
+            known = &pl_quantities[k];
+    pl_part part;
+    if (known == &pl_quantities[QUANTITY_POSITIONS] || strcmp(link.text, "image") == 0 ||
+        !(known == &pl_quantities[QUANTITY_IDS] ? find_vital_element
+                                                : find_element)(reader, link.text, &part))
+        return scope->status;
+    const pl_extent shape = pl_scope_extent(scope, part.dataset);
+    const int row_axis = part.frame != NO_FRAME;
+    if (known && pl_extent_values(&shape, row_axis + 1) != known->components)
+        return pl_scope_refuse(scope, "`%s` must have %d values a particle", link.text,
+                               known->components);
+    if (known)
+        return pl_hdf5_read_dat(scope, part, reader->total, known->name, &known->type,
+                                reader->table);
+    if (!shape.is_numeric || shape.rank <= row_axis ||
+        shape.sizes[row_axis] != (hsize_t)reader->total)
+        return scope->status;
+    return pl_hdf5_read_dat(scope, part, reader->total, pl_hdf5_unescape(link).text, NULL,
+                            reader->table);
+}
+
+/* ---- The file ---- */
+
+static pl_status open_group(frame_reader *reader, hid_t file, const char *wanted)
+{
+    pl_scope *scope = reader->scope;
+    const hid_t particles = pl_scope_keep(scope, H5Gopen2(file, "particles", H5P_DEFAULT));
+    const int64_t count = pl_scope_count_links(scope, particles);
+    if (count == 0)
+        return pl_scope_refuse(scope, "/particles is empty");
+    if (wanted ? pl_hdf5_has(particles, wanted) : count == 1) {
+        const pl_name only = pl_scope_link(scope, particles, 0);
+        reader->group =
+            pl_scope_keep(scope, H5Gopen2(particles, wanted ? wanted : only.text, H5P_DEFAULT));
+        return scope->status;
+    }
+    enum { MOST_LISTED = 16 };
+    pl_set_error("%s: %s: /particles has", scope->path,
+                 wanted ? "there is no such group" : "the group is ambiguous");
+    for (int64_t k = 0; k < count && k < MOST_LISTED; k++) {
+        const pl_name name = pl_scope_link(scope, particles, k);
+        pl_set_error("%s%s `%.40s`", pl_last_error(), k ? "," : "", name.text);
+    }
+    return PL_FAIL(wanted ? PL_ERROR_ARGUMENT : PL_ERROR_FORMAT,
+                   "%s; give one as the option group (--group in the command)", pl_last_error());
+}
+
+pl_status pl_h5md_read(pl_scope *scope, hid_t file, const pl_read_request *request, pl_table *table)
+{
+    if (!pl_hdf5_has(file, "h5md"))
+        return pl_scope_refuse(scope, "this HDF5 file has no /h5md, so it is not H5MD");
+    int32_t version[2] = {0};
+    pl_scope_get(scope, pl_scope_keep(scope, H5Gopen2(file, "h5md", H5P_DEFAULT)), "version",
+                 H5T_NATIVE_INT32, version, 2);
+    if (version[0] != 1)
+        return pl_scope_refuse(scope, "H5MD %d.%d is not read; 1.0 and 1.1 are", version[0],
+                               version[1]);
+    frame_reader reader = {.scope = scope, .table = table, .frame = request->frame};
+    PL_TRY(open_group(&reader, file, request->group));
+    PL_TRY(read_positions(&reader));
+    PL_TRY(read_box(&reader));
+    PL_TRY(unwrap(&reader));
+    PL_TRY(check_positions(&reader));
+    const int mark = scope->count;
+    const int64_t count = pl_scope_count_links(scope, reader.group);
+    for (int64_t k = 0; k < count; k++) {
+        PL_TRY(read_element(&reader, pl_scope_link(scope, reader.group, k)));
+        PL_TRY(pl_scope_release(scope, mark));
+    }
+    if (pl_hdf5_has(file, PL_H5MD_ARRAYS))
+        return pl_hdf5_read_arrays(scope, file, PL_H5MD_ARRAYS, table);
+    return scope->status;
+}

@@ -1,0 +1,159 @@
+/* The lines of a LAMMPS data file as words, and its header: the counts and the box. */
+#include "src/io/lammps_header.h"
+
+#include "src/io/file_options.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+pl_status pl_lammps_next(pl_lines *lines, pl_lammps_line *line)
+{
+    for (line->count = 0; !line->count;) {
+        char *text;
+        PL_TRY(pl_lines_next(lines, &text));
+        if (!text)
+            break;
+        line->comment = strchr(text, '#');
+        if (line->comment)
+            *line->comment++ = '\0';
+        for (char *word; (word = pl_cut_word(&text)); line->count++)
+            if (line->count < LAMMPS_MAX_WORDS)
+                line->words[line->count] = word;
+    }
+    return PL_OK;
+}
+
+static bool starts_with_letter(const char *word)
+{
+    return (*word >= 'a' && *word <= 'z') || (*word >= 'A' && *word <= 'Z');
+}
+
+bool pl_lammps_is_row(const pl_lammps_line *line)
+{
+    return line->count && !starts_with_letter(line->words[0]);
+}
+
+pl_lammps_phrase pl_lammps_join(const pl_lammps_line *line, int first)
+{
+    pl_lammps_phrase phrase = {""};
+    for (int k = first; k < line->count && k < LAMMPS_MAX_WORDS; k++) {
+        const size_t length = strlen(phrase.text);
+        snprintf(phrase.text + length, sizeof phrase.text - length, "%s%s", length ? " " : "",
+                 line->words[k]);
+    }
+    return phrase;
+}
+
+const char *const pl_lammps_count_names[LAMMPS_COUNTS + 1] = {
+    "atoms", "atom types", "bonds", "bond types", "angles", "dihedrals", "impropers"};
+
+enum { BOUNDS = 0, TILTS = 3, VECTORS = 4, ORIGIN = 7, BOX_KEYS };
+static const char *const box_keys[BOX_KEYS + 1] = {"xlo xhi", "ylo yhi", "zlo zhi", "xy xz yz",
+                                                   "avec",    "bvec",    "cvec",    "abc origin"};
+
+typedef struct {
+    double values[BOX_KEYS][3];
+    int64_t lines[BOX_KEYS]; /* 0 where not given */
+} box_entries;
+
+/* Counts of things that are not read. Any rows of theirs are refused as an unknown section. */
+static bool is_unused_count(const char *key)
+{
+    static const char *const keys[] = {"ellipsoids", "lines", "triangles", "bodies", NULL};
+    return pl_ends_with(key, " types") || pl_ends_with(key, " per atom") ||
+           pl_find_word(key, keys) >= 0;
+}
+
+static pl_status claim(const pl_lines *lines, const char *key, int numbers, int expected,
+                       int64_t *line)
+{
+    if (numbers != expected)
+        return PL_LINES_FAIL(lines, "`%s` needs %d before it, but has %d numbers", key, expected,
+                             numbers);
+    if (*line)
+        return PL_LINES_FAIL(lines, "`%s` is also on line %" PRId64, key, *line);
+    *line = lines->number;
+    return PL_OK;
+}
+
+static pl_status parse_entry(const pl_lines *lines, const pl_lammps_line *line,
+                             pl_lammps_header *header, box_entries *box)
+{
+    int numbers = 0;
+    while (numbers < line->count && numbers < LAMMPS_MAX_WORDS &&
+           !starts_with_letter(line->words[numbers]))
+        numbers++;
+    const pl_lammps_phrase key = pl_lammps_join(line, numbers);
+    const int count = pl_find_word(key.text, pl_lammps_count_names);
+    if (count >= 0) {
+        PL_TRY(claim(lines, key.text, numbers, 1, &header->count_lines[count]));
+        const bool of_types = count == LAMMPS_ATOM_TYPES || count == LAMMPS_BOND_TYPES;
+        return pl_lines_parse_bounded(lines, key.text, line->words[0], 0,
+                                      of_types ? INT32_MAX : INT64_MAX, &header->counts[count]);
+    }
+    const int entry = pl_find_word(key.text, box_keys);
+    if (entry < 0)
+        return is_unused_count(key.text) ? PL_OK
+                                         : PL_LINES_FAIL(lines, "`%s` is not a line of the header",
+                                                         pl_lammps_join(line, 0).text);
+    PL_TRY(claim(lines, key.text, numbers, entry < TILTS ? 2 : 3, &box->lines[entry]));
+    for (int k = 0; k < numbers; k++)
+        PL_TRY(pl_lines_parse_finite(lines, key.text, line->words[k], &box->values[entry][k]));
+    if (entry < TILTS && box->values[entry][1] <= box->values[entry][0])
+        return PL_LINES_FAIL(lines, "%s: the upper bound is not above the lower", key.text);
+    header->box_line = lines->number;
+    return PL_OK;
+}
+
+/* LAMMPS would take a missing axis as one unit long, which is never what a 3D file means. */
+static pl_status make_box(const pl_lines *lines, const box_entries *entries, pl_box *box)
+{
+    const bool general = entries->lines[VECTORS] != 0;
+    for (int key = 0; key < BOX_KEYS; key++) {
+        const bool belongs = (key >= VECTORS) == general;
+        if (belongs && !entries->lines[key] && key != TILTS && key != ORIGIN)
+            return PL_LINES_FAIL(lines, "the header ends without `%s`", box_keys[key]);
+        if (!belongs && entries->lines[key]) {
+            pl_set_error("`%s` does not go with `%s`", box_keys[key],
+                         box_keys[general ? VECTORS : BOUNDS]);
+            return pl_lines_blame(lines, entries->lines[key]);
+        }
+    }
+    const double(*values)[3] = entries->values;
+    const double *tilts = values[TILTS];
+    *box = (pl_box){.vectors = {{0}, {tilts[0]}, {tilts[1], tilts[2]}},
+                    .periodic = {true, true, true}};
+    for (int axis = 0; axis < 3; axis++) {
+        box->vectors[axis][axis] = values[BOUNDS + axis][1] - values[BOUNDS + axis][0];
+        box->origin[axis] = general ? values[ORIGIN][axis] : values[BOUNDS + axis][0];
+    }
+    if (general)
+        memcpy(box->vectors, values + VECTORS, sizeof box->vectors);
+    return PL_OK;
+}
+
+pl_status pl_lammps_read_header(pl_lines *lines, pl_lammps_header *header, pl_lammps_line *line)
+{
+    char *title;
+    box_entries entries = {0};
+    PL_TRY(pl_lines_next(lines, &title));
+    if (!title)
+        return PL_FAIL(PL_ERROR_FORMAT, "%s: the file is empty", lines->path);
+    const char *carriage_return = strchr(title, '\r');
+    if (lines->unended && carriage_return && carriage_return[1])
+        return PL_LINES_FAIL(lines, "lines must end in LF or CRLF, not in CR alone");
+    for (;;) {
+        PL_TRY(pl_lammps_next(lines, line));
+        if (!pl_lammps_is_row(line))
+            break;
+        PL_TRY(parse_entry(lines, line, header, &entries));
+    }
+    if (line->count && !header->box_line && !header->count_lines[LAMMPS_ATOMS])
+        return PL_LINES_FAIL(lines,
+                             "expected the header, but found `%s`; a title has one line, and "
+                             "comments start with #",
+                             pl_lammps_join(line, 0).text);
+    if (!header->count_lines[LAMMPS_ATOMS])
+        return PL_LINES_FAIL(lines, "the header ends without `N atoms`; line 1 is only a title");
+    return make_box(lines, &entries, &header->box);
+}

@@ -1,0 +1,82 @@
+/* Describes what a system runs on, and joins values over its ranks. */
+#include "gen/jit/cache.h"
+#include "gen/jit/compiler.h"
+#include "src/backend.h"
+#include "src/base/hash.h"
+#include "src/io/dependencies.h"
+
+/* The generator decides the width, so it is asked to plan a loop. */
+static pl_status find_vector_width(pl_system *system, int *lanes)
+{
+    pl_loop *loop;
+    const char *source;
+    PL_TRY(pl_pair_loop_create(system, "describe", "", 1, &loop));
+    const pl_status status = pl_loop_get_source(loop, &source);
+    if (status == PL_OK)
+        *lanes = loop->plan.program->lanes;
+    pl_loop_destroy(loop);
+    return status;
+}
+
+static pl_status describe(const pl_system *system, int lanes, pl_text *text)
+{
+    pl_compiler compiler;
+    pl_path cache;
+    PL_TRY(pl_compiler_find(&compiler));
+    pl_text_printf(text, "version: %s\n", pl_version());
+    if (compiler.present)
+        pl_text_printf(text, "compiler: %s\n", compiler.path.text);
+    else
+        pl_text_printf(text, "compiler: none (`%s` is missing)\n", compiler.name);
+    pl_text_printf(text, "vector width: %d\nthreads: %d\nranks: %d\nmpi: %s\nhdf5: %s\n", lanes,
+                   pl_backend_of(system)->threads(system), pl_system_rank_count(system),
+                   PL_MPI_DESCRIPTION, PL_HDF5_DESCRIPTION);
+    if (pl_backend_check(BACKEND_CUDA) == PL_OK)
+        pl_text_printf(text, "gpu: cuda\n");
+    else
+        pl_text_printf(text, "gpu: none (%s)\n", pl_last_error());
+    if (pl_cache_open(&cache) == PL_OK)
+        pl_text_printf(text, "cache: %s\n", cache.text);
+    else
+        pl_text_printf(text, "cache: none (%s)\n", pl_last_error());
+    return pl_text_status(text);
+}
+
+pl_status pl_system_describe(pl_system *system, char **text)
+{
+    PL_REQUIRE(text);
+    *text = NULL;
+    PL_REQUIRE(system);
+    int lanes;
+    PL_TRY(find_vector_width(system, &lanes));
+    pl_text lines = {0};
+    const pl_status status = pl_team_agree(system->team, describe(system, lanes, &lines));
+    if (status == PL_OK)
+        *text = lines.data;
+    else
+        pl_text_free(&lines);
+    return status;
+}
+
+static pl_status check_reduction(pl_access join, pl_type type, const void *values, size_t bytes)
+{
+    if (join != PL_INC && join != PL_MIN && join != PL_MAX)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`join` must be PL_INC, PL_MIN or PL_MAX");
+    if ((unsigned)type > PL_I64)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`type` is %d, which is not a pl_type", (int)type);
+    if (bytes % pl_type_bytes(type))
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`bytes` is %zu, which is not whole values", bytes);
+    return bytes && !values ? PL_FAIL(PL_ERROR_ARGUMENT, "`values` is NULL") : PL_OK;
+}
+
+pl_status pl_system_reduce(pl_system *system, pl_access join, pl_type type, void *values,
+                           size_t bytes)
+{
+    PL_REQUIRE(system);
+    PL_TRY(pl_system_agree(system, check_reduction(join, type, values, bytes),
+                           PL_FINGERPRINT_NUMBERS(2, join, type, (double)bytes)));
+    const pl_team_join extreme = join == PL_MIN ? TEAM_MIN : TEAM_MAX;
+    pl_team_reduce(system->team, values, bytes / pl_type_bytes(type), type,
+                   join == PL_INC ? TEAM_SUM : extreme);
+    return PL_OK;
+}

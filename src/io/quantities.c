@@ -1,0 +1,25 @@
+/* The dats that have one name and shape whatever the file, and what each format calls them. */
+#include "src/io/quantities.h"
+
+#include <string.h>
+
+const pl_quantity pl_quantities[QUANTITY_COUNT] = {
+    [QUANTITY_POSITIONS] = {"positions", PL_F64, 3, "position", {"pos"}},
+    [QUANTITY_IDS] = {"ids", PL_I64, 1, "id", {"id", "ids"}},
+    [QUANTITY_VELOCITIES] =
+        {"velocities", PL_F64, 3, "velocity", {"velo", "vel", "velocity", "velocities"}},
+    [QUANTITY_FORCES] = {"forces", PL_F64, 3, "force", {"forces", "force"}},
+    [QUANTITY_MASSES] = {"masses", PL_F64, 1, "mass", {"masses", "mass"}},
+    [QUANTITY_CHARGES] = {"charges", PL_F64, 1, "charge", {"charge", "charges", "initial_charges"}},
+    [QUANTITY_TYPES] = {"types", PL_I32, 1, "species", {"type", "types"}},
+    [QUANTITY_MOLECULES] =
+        {"molecules", PL_I64, 1, "molecule", {"molecule", "molecules", "molid", "mol-id"}},
+};
+
+const pl_quantity *pl_quantity_of(const char *name, int components)
+{
+    for (int k = 0; k < QUANTITY_COUNT; k++)
+        if (strcmp(name, pl_quantities[k].name) == 0 && components == pl_quantities[k].components)
+            return &pl_quantities[k];
+    return NULL;
+}

@@ -1,0 +1,36 @@
+/* The dats that have one name and shape whatever the file, and what each format calls them. */
+#ifndef PL_IO_QUANTITIES_H
+#define PL_IO_QUANTITIES_H
+
+#include <pairloop.h>
+
+typedef enum {
+    QUANTITY_POSITIONS,
+    QUANTITY_IDS,
+    QUANTITY_VELOCITIES,
+    QUANTITY_FORCES,
+    QUANTITY_MASSES,
+    QUANTITY_CHARGES,
+    QUANTITY_TYPES,
+    QUANTITY_MOLECULES,
+    QUANTITY_COUNT
+} pl_quantity_name;
+
+typedef struct {
+    const char *name;
+    pl_type type;
+    int components;
+    const char *in_h5md;
+    const char *in_xyz[5]; /* up to a NULL; the first is the one that is written */
+} pl_quantity;
+
+extern const pl_quantity pl_quantities[QUANTITY_COUNT];
+
+/* The quantity that a dat of this name and width holds, or NULL. */
+const pl_quantity *pl_quantity_of(const char *name, int components);
+
+/* A PL_I32 array of bytes: the name of each type from 0, each ended by a zero. */
+#define PL_TYPE_NAMES "type_names"
+enum { PL_MAX_TYPE_NAMES = 256, PL_TYPE_NAME_BYTES = 32 };
+
+#endif
