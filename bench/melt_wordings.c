@@ -99,10 +99,10 @@ static pl_status create_force_loops(const request *wanted, melt *state)
 
 static pl_status time_first_run(const melt *state, bool json)
 {
-    const double start = melt_clock();
+    const double start = cli_clock();
     TRY(pl_loop_run(state->forces));
     printf(json ? "{\"first_run_seconds\": %.6f}\n" : "first_run_seconds %.6f\n",
-           melt_clock() - start);
+           cli_clock() - start);
     return PL_OK;
 }
 

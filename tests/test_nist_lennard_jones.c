@@ -33,7 +33,8 @@ static totals evaluate(const settings *chosen, const char *name, pl_box box, dou
 {
     const file_path path = reference_file("nist-lj", name);
     pl_system *system;
-    check(pl_system_read_xyz(path.text, 0, &system));
+    check(pl_system_create(&box, &system));
+    check(pl_system_read(system, path.text, NULL));
     check(pl_system_set_box(system, &box));
     check(pl_system_set_option(system, "backend", chosen->backend));
     check(pl_system_set_option(system, "strategy", chosen->strategy));

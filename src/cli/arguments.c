@@ -11,13 +11,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
-enum { BACKEND, PRECISION, STRATEGY, SKIN, REPRODUCIBLE };
 static const char *const option_names[CLI_OPTION_COUNT] = {"backend", "precision", "strategy",
                                                            "skin", "reproducible"};
 
 const char cli_shared_help[] =
-    "  --json               print one JSON object\n"
+    "  --json               print JSON\n"
     "  --backend NAME       cpu, serial or cuda (default cpu)\n"
     "  --precision NAME     double or mixed (default double)\n"
     "  --strategy NAME      auto, all-pairs, cells, list or clusters (default auto)\n"
@@ -47,7 +48,7 @@ int cli_check(pl_status status)
 }
 
 /* getopt_long returns OPERAND for a word that is not a flag, and FIRST_FLAG + k for flag k. */
-enum { OPERAND = 1, FIRST_FLAG = 256, MAX_FLAGS = 32 };
+enum { OPERAND = 1, FIRST_FLAG = 256, MAX_FLAGS = 48 };
 
 typedef struct {
     cli_flag flags[MAX_FLAGS];
@@ -68,7 +69,7 @@ static void list_flags(flag_table *table, const cli_flag *flags, cli_arguments *
 {
     for (int k = 0; k < CLI_OPTION_COUNT; k++)
         add_flag(table, (cli_flag){option_names[k], &arguments->options[k], NULL},
-                 k == REPRODUCIBLE ? optional_argument : required_argument);
+                 k == CLI_REPRODUCIBLE ? optional_argument : required_argument);
     add_flag(table, (cli_flag){"help", NULL, &arguments->help}, no_argument);
     add_flag(table, (cli_flag){"json", NULL, &arguments->json}, no_argument);
     for (; flags->name; flags++)
@@ -167,4 +168,41 @@ int cli_parse_integer(const char *flag, const char *text, int64_t least, int64_t
         return CLI_MISUSE("--%s must be a whole number from %" PRId64 " to %" PRId64 ", not `%s`",
                           flag, least, most, text);
     return EXIT_SUCCESS;
+}
+
+int cli_parse_choice(const char *flag, const char *text, const char *const *choices,
+                     const char *listed, int *choice)
+{
+    for (*choice = 0; choices[*choice]; ++*choice)
+        if (strcmp(text, choices[*choice]) == 0)
+            return EXIT_SUCCESS;
+    return CLI_MISUSE("--%s must be %s, not `%s`", flag, listed, text);
+}
+
+int cli_create_system(const cli_arguments *arguments, pl_system **system)
+{
+    TRY(cli_check(pl_system_create(&(pl_box){0}, system)));
+    return cli_apply_options(arguments, *system);
+}
+
+pl_status cli_on_any_rank(pl_system *system, bool *holds)
+{
+    int32_t value = *holds;
+    TRY(pl_system_reduce(system, PL_MAX, PL_I32, &value, sizeof value));
+    *holds = value;
+    return PL_OK;
+}
+
+int cli_check_is_new(pl_system *system, const char *path, bool overwrite)
+{
+    bool exists = !overwrite && access(path, F_OK) == 0;
+    TRY(cli_check(cli_on_any_rank(system, &exists)));
+    return exists ? CLI_FAIL("%s exists already; --overwrite replaces it", path) : EXIT_SUCCESS;
+}
+
+double cli_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

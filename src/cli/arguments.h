@@ -2,11 +2,13 @@
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
+#include <err.h>
 #include <pairloop.h>
+#include <stdlib.h>
 
 /* The functions here that return an int give an exit code, and have printed the cause of any but
  * EXIT_SUCCESS. */
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_SIGNALLED = 128 /* plus the signal */ };
 
 /* Passes a pl_status or an exit code up: zero is success for both. */
 #define TRY(call)                                                                                  \
@@ -23,7 +25,7 @@ typedef struct {
     bool *given;
 } cli_flag;
 
-enum { CLI_OPTION_COUNT = 5 };
+enum { CLI_BACKEND, CLI_PRECISION, CLI_STRATEGY, CLI_SKIN, CLI_REPRODUCIBLE, CLI_OPTION_COUNT };
 
 typedef struct {
     const char *operand; /* the one word that is not a flag, or NULL */
@@ -39,15 +41,34 @@ int cli_parse(int argc, char **argv, const cli_flag *flags, cli_arguments *argum
 
 int cli_apply_options(const cli_arguments *arguments, pl_system *system);
 
+/* An empty, open system with the options. The caller destroys it, even after a failure. */
+int cli_create_system(const cli_arguments *arguments, pl_system **system);
+
 /* Each converts the value of --`flag`. */
 int cli_parse_real(const char *flag, const char *text, double *value);
 int cli_parse_positive(const char *flag, const char *text, double *value);
 int cli_parse_integer(const char *flag, const char *text, int64_t least, int64_t most,
                       int64_t *value);
 
+/* `choices` ends with NULL, and `listed` has them as a phrase. */
+int cli_parse_choice(const char *flag, const char *text, const char *const *choices,
+                     const char *listed, int *choice);
+
 /* Prints a mistake in the command line. */
 void cli_print_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define CLI_MISUSE(...) (cli_print_misuse(__VA_ARGS__), EXIT_USAGE)
+
+#define CLI_FAIL(...) (warnx(__VA_ARGS__), EXIT_FAILURE)
+
+/* Whether it holds on any rank. What one rank finds out alone goes through here before it decides
+ * anything. */
+pl_status cli_on_any_rank(pl_system *system, bool *holds);
+
+/* Refuses a file that exists, unless `overwrite`. */
+int cli_check_is_new(pl_system *system, const char *path, bool overwrite);
+
+/* Seconds on a steady clock. */
+double cli_clock(void);
 
 /* The exit code for a library call's status. */
 int cli_check(pl_status status);

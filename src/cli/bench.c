@@ -76,9 +76,9 @@ static void print_json(const melt *state, int64_t steps, double speed, const his
 static pl_status run_as_json(const melt *state, int64_t steps)
 {
     const size_t most_samples = (size_t)((MELT_WARM_UP_STEPS + steps) / MELT_SAMPLE_STEPS) + 2;
-    history kept = {calloc(most_samples, sizeof(melt_sample)), 0};
-    if (!kept.samples)
-        return PL_ERROR_MEMORY;
+    void *samples;
+    TRY(motion_allocate(state->system, most_samples * sizeof(melt_sample), &samples));
+    history kept = {samples, 0};
     double speed;
     const char *report;
     pl_status status = melt_run(state, steps, keep_sample, &kept, &speed);

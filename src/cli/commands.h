@@ -3,6 +3,9 @@
 #define CLI_COMMANDS_H
 
 int cli_eval(int argc, char **argv);
+int cli_run(int argc, char **argv);
+int cli_explain(int argc, char **argv);
+int cli_info(int argc, char **argv);
 int cli_bench(int argc, char **argv);
 
 #endif

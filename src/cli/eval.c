@@ -1,40 +1,32 @@
-/* `pairloop eval`: the pairs, energy and virial of one configuration. */
-#include "arguments.h"
+/* `pairloop eval`: the pairs, energy, virial and forces of one configuration. */
 #include "commands.h"
+#include "input.h"
+#include "interaction.h"
 #include "json.h"
 
-#include <err.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const char help[] =
     "Usage: pairloop eval FILE --potential lj --cutoff RC [FLAG...]\n"
-    "Prints the particles, pairs, energy and virial (the sum of -r u'(r)) of an XYZ file.\n"
+    "Prints the particles, pairs, energy and virial (the sum of -r u'(r)) of an XYZ, LAMMPS\n"
+    "data or H5MD file.\n"
     "\n"
     "Examples:\n"
-    "  pairloop eval liquid.xyz --potential lj --cutoff 2.5\n"
+    "  pairloop eval liquid.data --potential lj --cutoff 2.5 --forces forces.xyz\n"
     "  pairloop eval plain.xyz --potential lj --cutoff 3 --box 10,10,10 --tail --json\n"
     "\n"
-    "  --potential lj       u(r) = 4 epsilon ((sigma/r)^12 - (sigma/r)^6)\n"
-    "  --cutoff RC          pairs closer than this interact\n"
-    "  --sigma LENGTH       (default 1)\n"
-    "  --epsilon ENERGY     (default 1)\n"
-    "  --shift NAME         what vanishes at the cutoff: none, energy or force (default none)\n"
     "  --tail               also print the long-range correction to the energy\n"
-    "  --box LX,LY,LZ[,XY,XZ,YZ]\n"
-    "                       a periodic box, in place of the file's\n"
-    "  --frame N            which frame to read (default 0, the first)\n";
+    "  --forces FILE        write the particles and their forces, as .xyz or .h5md\n"
+    "  --overwrite          replace that file if it exists\n";
 
 typedef struct {
     cli_arguments arguments;
-    double cutoff, sigma, epsilon;
-    pl_shift shift;
-    int64_t frame;
-    bool tail, has_box;
-    pl_box box;
+    input_flags input;
+    interaction pair;
+    const char *forces;
+    bool tail, overwrite;
 } request;
 
 typedef struct {
@@ -42,96 +34,31 @@ typedef struct {
     double energy, virial, tail;
 } totals;
 
-static int parse_shift(const char *text, pl_shift *shift)
-{
-    static const char *const names[] = {
-        [PL_SHIFT_NONE] = "none", [PL_SHIFT_ENERGY] = "energy", [PL_SHIFT_FORCE] = "force"};
-    for (*shift = PL_SHIFT_NONE; *shift <= PL_SHIFT_FORCE; ++*shift)
-        if (strcmp(text, names[*shift]) == 0)
-            return EXIT_SUCCESS;
-    return CLI_MISUSE("--shift must be none, energy or force, not `%s`", text);
-}
-
-static int parse_box(const char *text, pl_box *box)
-{
-    double values[6] = {0};
-    int count = 0;
-    bool valid = true;
-    char *end = NULL;
-    for (const char *at = text; valid && (!end || *end); at = end + 1) {
-        const double value = strtod(at, &end);
-        valid = count < 6 && end != at && (*end == ',' || !*end) && isfinite(value);
-        if (valid)
-            values[count++] = value;
-    }
-    if (!valid || (count != 3 && count != 6))
-        return CLI_MISUSE("--box must be LX,LY,LZ or LX,LY,LZ,XY,XZ,YZ, not `%s`", text);
-    if (values[0] <= 0 || values[1] <= 0 || values[2] <= 0)
-        return CLI_MISUSE("--box must have positive LX, LY and LZ, not `%s`", text);
-    *box = (pl_box){.vectors = {{values[0], 0, 0},
-                                {values[3], values[1], 0},
-                                {values[4], values[5], values[2]}},
-                    .periodic = {true, true, true}};
-    return EXIT_SUCCESS;
-}
-
 static int parse_request(int argc, char **argv, request *wanted)
 {
-    const char *potential = NULL, *cutoff = NULL, *box = NULL;
-    const char *sigma = "1", *epsilon = "1", *shift = "none", *frame = "0";
     const cli_flag flags[] = {
-        {"potential", &potential, NULL}, {"cutoff", &cutoff, NULL},     {"sigma", &sigma, NULL},
-        {"epsilon", &epsilon, NULL},     {"shift", &shift, NULL},       {"box", &box, NULL},
-        {"frame", &frame, NULL},         {"tail", NULL, &wanted->tail}, {0}};
+        INPUT_FLAGS(wanted->input),        INTERACTION_FLAGS(wanted->pair.flags),
+        {"forces", &wanted->forces, NULL}, {"overwrite", NULL, &wanted->overwrite},
+        {"tail", NULL, &wanted->tail},     {0}};
     TRY(cli_parse(argc, argv, flags, &wanted->arguments));
     if (wanted->arguments.help)
         return EXIT_SUCCESS;
     if (!wanted->arguments.operand)
         return CLI_MISUSE("eval needs a FILE");
-    if (!potential)
-        return CLI_MISUSE("eval needs --potential lj");
-    if (strcmp(potential, "lj") != 0)
-        return CLI_MISUSE("--potential must be lj, not `%s`", potential);
-    if (!cutoff)
-        return CLI_MISUSE("eval needs --cutoff RC");
-    TRY(cli_parse_positive("cutoff", cutoff, &wanted->cutoff));
-    TRY(cli_parse_positive("sigma", sigma, &wanted->sigma));
-    TRY(cli_parse_real("epsilon", epsilon, &wanted->epsilon));
-    TRY(cli_parse_integer("frame", frame, 0, INT64_MAX, &wanted->frame));
-    TRY(parse_shift(shift, &wanted->shift));
-    wanted->has_box = box != NULL;
-    return box ? parse_box(box, &wanted->box) : EXIT_SUCCESS;
-}
-
-static double box_volume(const pl_box *box)
-{
-    const double *a = box->vectors[0], *b = box->vectors[1], *c = box->vectors[2];
-    return fabs(a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) +
-                a[2] * (b[0] * c[1] - b[1] * c[0]));
+    if (wanted->tail && wanted->pair.flags.kernel)
+        return CLI_MISUSE("--tail goes with --potential");
+    return interaction_parse(&wanted->pair, "eval");
 }
 
 /* The energy of the pairs beyond the cutoff, if the density there is uniform. */
-static double tail_energy(const request *wanted, double particles, double volume)
+static double tail_energy(const interaction *pair, double particles, double volume)
 {
-    const double s3 = pow(wanted->sigma / wanted->cutoff, 3);
-    return 8.0 / 3 * M_PI * particles * particles / volume * wanted->epsilon *
-           pow(wanted->sigma, 3) * (s3 * s3 * s3 / 3 - s3);
+    const double s3 = pow(pair->sigma / pair->cutoff, 3);
+    return 8.0 / 3 * M_PI * particles * particles / volume * pair->epsilon * pow(pair->sigma, 3) *
+           (s3 * s3 * s3 / 3 - s3);
 }
 
-/* The arrays' names hold a colon, which no XYZ column's can, so they never clash with a dat. */
-static pl_status sum_potential(pl_system *system, const request *wanted, totals *result)
-{
-    pl_array *energy, *virial;
-    pl_loop *loop;
-    TRY(pl_array_create(system, "eval:energy", PL_F64, 1, &energy));
-    TRY(pl_array_create(system, "eval:virial", PL_F64, 1, &virial));
-    TRY(pl_lennard_jones_loop_create(system, wanted->epsilon, wanted->sigma, wanted->cutoff,
-                                     wanted->shift, NULL, energy, virial, &loop));
-    TRY(pl_loop_run(loop));
-    TRY(pl_array_get(energy, &result->energy, sizeof result->energy));
-    return pl_array_get(virial, &result->virial, sizeof result->virial);
-}
-
+/* The array's name holds a colon, which no XYZ column's can. */
 static pl_status count_pairs(pl_system *system, double cutoff, int64_t *pairs)
 {
     pl_array *count;
@@ -164,31 +91,50 @@ static void print_totals(const request *wanted, const totals *result)
         printf("tail %.17g\n", result->tail);
 }
 
-static int evaluate(pl_system *system, const request *wanted)
+static pl_status write_forces(pl_system *system, const char *path, pl_dat *forces)
+{
+    pl_trajectory *file;
+    TRY(pl_trajectory_open(system, path, (const char *[]){"mode", "overwrite", NULL}, &file));
+    pl_status status = input_add_identities(system, file);
+    if (status == PL_OK)
+        status = pl_trajectory_add_dat(file, forces, PL_EACH_FRAME);
+    if (status == PL_OK)
+        status = pl_trajectory_write(file, 0);
+    pl_trajectory_close(file);
+    return status;
+}
+
+static int evaluate(request *wanted, pl_system **made)
 {
     const char *path = wanted->arguments.operand;
-    TRY(cli_apply_options(&wanted->arguments, system));
-    if (wanted->has_box)
-        TRY(cli_check(pl_system_set_box(system, &wanted->box)));
-    pl_box box;
-    TRY(cli_check(pl_system_get_box(system, &box)));
-    const int periodic_axes = box.periodic[0] + box.periodic[1] + box.periodic[2];
-    if (wanted->tail && periodic_axes < 3)
+    interaction *pair = &wanted->pair;
+    TRY(cli_create_system(&wanted->arguments, made));
+    pl_system *system = *made;
+    if (wanted->forces)
+        TRY(cli_check_is_new(system, wanted->forces, wanted->overwrite));
+    TRY(interaction_read_body(pair, system));
+    TRY(input_read(&wanted->input, path, system));
+    if (wanted->tail && isnan(input_volume(system)))
         return CLI_MISUSE("--tail needs a fully periodic box, and %s has none; give --box", path);
-    if (periodic_axes == 0)
-        warnx("note: %s has no periodic box, so the system is open; --box gives one", path);
 
     totals result = {.particles = pl_particles_count(system)};
-    TRY(cli_check(sum_potential(system, wanted, &result)));
-    TRY(cli_check(count_pairs(system, wanted->cutoff, &result.pairs)));
+    interaction_outputs outputs;
+    pl_loop *loop;
+    TRY(interaction_get_outputs(system, &outputs));
+    TRY(interaction_create_loop(pair, system, &outputs, &loop));
+    TRY(cli_check(pl_loop_run(loop)));
+    TRY(cli_check(interaction_get_sums(pair, &outputs, &result.energy, &result.virial)));
+    TRY(cli_check(count_pairs(system, pair->cutoff, &result.pairs)));
     if (wanted->tail)
-        result.tail = tail_energy(wanted, (double)result.particles, box_volume(&box));
+        result.tail = tail_energy(pair, (double)result.particles, input_volume(system));
     print_totals(wanted, &result);
-    if (isfinite(result.energy) && isfinite(result.virial))
-        return EXIT_SUCCESS;
-    warnx("%s: the %s is not finite: two particles or their periodic images coincide, or nearly",
-          path, isfinite(result.energy) ? "virial" : "energy");
-    return EXIT_FAILURE;
+    const bool bad_energy = interaction_gives_energy(pair) && !isfinite(result.energy);
+    if (bad_energy || (interaction_gives_virial(pair) && !isfinite(result.virial)))
+        return CLI_FAIL(
+            "%s: the %s is not finite: two particles or their periodic images coincide, or nearly",
+            path, bad_energy ? "energy" : "virial");
+    return wanted->forces ? cli_check(write_forces(system, wanted->forces, outputs.forces))
+                          : EXIT_SUCCESS;
 }
 
 int cli_eval(int argc, char **argv)
@@ -196,12 +142,12 @@ int cli_eval(int argc, char **argv)
     request wanted = {0};
     TRY(parse_request(argc, argv, &wanted));
     if (wanted.arguments.help) {
-        printf("%s%s", help, cli_shared_help);
+        printf("%s%s%s%s", help, interaction_help, input_help, cli_shared_help);
         return EXIT_SUCCESS;
     }
     pl_system *system;
-    TRY(cli_check(pl_system_read_xyz(wanted.arguments.operand, wanted.frame, &system)));
-    const int code = evaluate(system, &wanted);
+    const int code = evaluate(&wanted, &system);
     pl_system_destroy(system);
+    free(wanted.pair.body);
     return code;
 }

@@ -2,7 +2,7 @@
 #include "arguments.h"
 #include "commands.h"
 
-#include <err.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,22 +10,31 @@
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} commands[] = {{"eval", cli_eval}, {"bench", cli_bench}};
+} commands[] = {{"eval", cli_eval},
+                {"run", cli_run},
+                {"explain", cli_explain},
+                {"info", cli_info},
+                {"bench", cli_bench}};
 
 static const char help[] =
     "Usage: pairloop COMMAND [FLAG...]\n"
     "Generated particle and pair loops for molecular dynamics.\n"
     "\n"
     "  eval FILE     print the pairs, energy and virial of a configuration\n"
+    "  run FILE      run molecular dynamics, with a trajectory and checkpoints\n"
+    "  explain       show a kernel's report and generated source\n"
+    "  info          show the compiler, vector width, MPI, HDF5, GPU and cache\n"
     "  bench melt    time a Lennard-Jones melt\n"
     "  -h, --help    show this help; `pairloop COMMAND --help` lists a command's flags\n"
     "  --version     show the version\n"
     "\n"
     "Examples:\n"
     "  pairloop eval liquid.xyz --potential lj --cutoff 2.5\n"
+    "  pairloop run liquid.data --potential lj --cutoff 2.5 --dt 0.005 --steps 1000\n"
     "  pairloop bench melt --precision mixed\n"
     "\n"
-    "The exit code is 0 on success, 1 on a failure and 2 for a mistake in the command line.\n";
+    "The exit code is 0 on success, 1 on a failure, 2 for a mistake in the command line, and\n"
+    "130 or 143 for a run that SIGINT or SIGTERM stopped.\n";
 
 static int dispatch(int argc, char **argv)
 {
@@ -48,8 +57,22 @@ static int dispatch(int argc, char **argv)
     return CLI_MISUSE("expected a command, but found `%s`", word);
 }
 
+/* Every rank meets the same results and failures, and rank 0 speaks for them. A system that cannot
+ * be made is for the subcommand to report. */
+static bool silence_other_ranks(void)
+{
+    pl_system *system;
+    const bool speaks = pl_system_create(&(pl_box){0}, &system) != PL_OK || !pl_system_rank(system);
+    pl_system_destroy(system);
+    return speaks || (freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr));
+}
+
 int main(int argc, char **argv)
 {
+    /* A limit on the size of files then gives an error, as a full disk does. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (!silence_other_ranks())
+        return EXIT_FAILURE;
     const int code = dispatch(argc, argv);
     if (fflush(stdout) != 0)
         warn("cannot write the output");

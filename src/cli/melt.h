@@ -3,7 +3,7 @@
 #ifndef CLI_MELT_H
 #define CLI_MELT_H
 
-#include <pairloop.h>
+#include "motion.h"
 
 #define MELT_CUTOFF 2.5
 
@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     pl_system *system;
     pl_dat *force;
-    pl_array *potential, *kinetic;
-    pl_loop *kick_and_drift, *kick, *sum_kinetic;
+    pl_array *potential;
+    motion motion;
     /* Both overwrite `force`. The second runs in place of the first on sampled steps, and
      * overwrites `potential` too. */
     pl_loop *forces, *forces_and_energy;
@@ -43,8 +43,5 @@ typedef void melt_observer(const melt_sample *sample, void *context);
  * and last steps are sampled, and every MELT_SAMPLE_STEPS between. */
 pl_status melt_run(const melt *state, int64_t steps, melt_observer *observe, void *context,
                    double *speed);
-
-/* Seconds on a steady clock. */
-double melt_clock(void);
 
 #endif

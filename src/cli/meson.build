@@ -1,5 +1,5 @@
 # The benchmarks compile these too, so that they run the very same melt.
-melt_sources = files('arguments.c', 'melt.c')
+melt_sources = files('arguments.c', 'melt.c', 'motion.c')
 
 # Relative, so that the installed tree can be moved.
 cli_rpath = '$ORIGIN'
@@ -7,6 +7,8 @@ foreach part : get_option('bindir').split('/')
   cli_rpath = cli_rpath / '..'
 endforeach
 
-pairloop_cli = executable('pairloop', 'main.c', 'bench.c', 'eval.c', 'json.c', melt_sources,
+pairloop_cli = executable('pairloop', 'main.c', 'bench.c', 'eval.c', 'explain.c', 'info.c',
+  'input.c', 'interaction.c', 'json.c', 'rows.c', 'run.c', 'run_files.c', 'run_settings.c',
+  melt_sources,
   c_args: strict_args, dependencies: pairloop_dep, install: true,
   install_rpath: cli_rpath / get_option('libdir'))

@@ -6,10 +6,25 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
+/* `system` is NULL after a failure, which must have left it empty. */
+static pl_status try_reading(const char *path, int64_t frame, pl_system **system)
+{
+    char number[32];
+    snprintf(number, sizeof number, "%lld", (long long)frame);
+    assert_int_equal(pl_system_create(&(pl_box){0}, system), PL_OK);
+    const pl_status status = pl_system_read(*system, path, (const char *[]){"frame", number, NULL});
+    if (status != PL_OK) {
+        assert_int_equal(pl_particles_count(*system), 0);
+        pl_system_destroy(*system);
+        *system = NULL;
+    }
+    return status;
+}
+
 static pl_system *read_file(const char *path, int64_t frame)
 {
     pl_system *system;
-    if (pl_system_read_xyz(path, frame, &system) != PL_OK)
+    if (try_reading(path, frame, &system) != PL_OK)
         fail_msg("%s", pl_last_error());
     return system;
 }
@@ -27,7 +42,7 @@ static void assert_refused(const char *bytes, size_t length, int line, const cha
 {
     const file_path path = scratch_file(bytes, length);
     pl_system *system;
-    const pl_status status = pl_system_read_xyz(path.text, 0, &system);
+    const pl_status status = try_reading(path.text, 0, &system);
     unlink(path.text);
     if (status != PL_ERROR_FORMAT)
         fail_msg("status %d where `%s` was due", (int)status, cause);
@@ -147,13 +162,13 @@ static void any_frame_can_be_read(void **state)
     pl_system *system = read_file(path.text, 1);
     assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
     pl_system_destroy(system);
-    assert_int_equal(pl_system_read_xyz(path.text, 2, &system), PL_ERROR_ARGUMENT);
+    assert_int_equal(try_reading(path.text, 2, &system), PL_ERROR_ARGUMENT);
     assert_contains(pl_last_error(), "the last is frame 1");
-    assert_int_equal(pl_system_read_xyz(path.text, -1, &system), PL_ERROR_ARGUMENT);
+    assert_int_equal(try_reading(path.text, -1, &system), PL_ERROR_ARGUMENT);
     unlink(path.text);
-    assert_int_equal(pl_system_read_xyz(path.text, 0, &system), PL_ERROR_IO);
+    assert_int_equal(try_reading(path.text, 0, &system), PL_ERROR_IO);
     assert_contains(pl_last_error(), path.text);
-    assert_int_equal(pl_system_read_xyz(P_tmpdir, 0, &system), PL_ERROR_IO);
+    assert_int_equal(try_reading(P_tmpdir, 0, &system), PL_ERROR_IO);
 }
 
 static void rows_survive_the_buffer_refills(void **state)
@@ -209,7 +224,7 @@ static void faults_name_the_line_and_cause(void **state)
         {"1\nProperties=pos:R:3:q:R:1:q:R:1\n0 0 0 1 1\n", 2, "two columns"},
         {"1\nProperties=pos:R:3\n0 0 0 1\n", 3, "more than the 3 values"},
         {"1\nProperties=pos:R:3:n:I:1\n0 0 0 1.5\n", 3, "not an integer"},
-        {"1\nProperties=pos:R:3:id:I:1\n0 0 0 -1\n", 3, "negative"},
+        {"1\nProperties=pos:R:3:id:I:1\n0 0 0 -1\n", 3, "below 0"},
         {"3\nProperties=pos:R:3:id:I:1\n0 0 0 7\n1 1 1 2\n2 2 2 7\n", 5, "also on line 3"},
     };
     for (size_t k = 0; k < COUNT(faults); k++)

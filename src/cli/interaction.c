@@ -1,0 +1,174 @@
+/* The pair interaction of a subcommand: the stock potential, or the user's own body. */
+#include "interaction.h"
+
+#include "input.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+const char interaction_help[] =
+    "  --potential lj       u(r) = 4 epsilon ((sigma/r)^12 - (sigma/r)^6)\n"
+    "  --kernel FILE        your own pair body, in place of --potential. It adds the force on i\n"
+    "                       to F.i[k], and half a pair's energy and virial to U[0] and W[0]\n"
+    "  --cutoff RC          pairs closer than this interact\n"
+    "  --sigma LENGTH       (default 1)\n"
+    "  --epsilon ENERGY     (default 1)\n"
+    "  --shift NAME         what vanishes at the cutoff: none, energy or force (default none)\n"
+    "  --constants A=1,B=2  more constants for --kernel\n";
+
+int interaction_parse(interaction *pair, const char *command)
+{
+    static const char *const shifts[] = {
+        [PL_SHIFT_NONE] = "none", [PL_SHIFT_ENERGY] = "energy", [PL_SHIFT_FORCE] = "force", NULL};
+    const interaction_flags *flags = &pair->flags;
+    if (!flags->potential == !flags->kernel)
+        return CLI_MISUSE("%s needs either --potential lj or --kernel FILE", command);
+    if (flags->potential && strcmp(flags->potential, "lj") != 0)
+        return CLI_MISUSE("--potential must be lj, not `%s`", flags->potential);
+    if (flags->kernel && flags->shift)
+        return CLI_MISUSE("--shift goes with --potential; a kernel does its own shifting");
+    if (flags->potential && flags->constants)
+        return CLI_MISUSE("--constants goes with --kernel");
+    if (!flags->cutoff)
+        return CLI_MISUSE("%s needs --cutoff RC", command);
+    int shift;
+    TRY(cli_parse_positive("cutoff", flags->cutoff, &pair->cutoff));
+    TRY(cli_parse_positive("sigma", flags->sigma ? flags->sigma : "1", &pair->sigma));
+    TRY(cli_parse_real("epsilon", flags->epsilon ? flags->epsilon : "1", &pair->epsilon));
+    TRY(cli_parse_choice("shift", flags->shift ? flags->shift : "none", shifts,
+                         "none, energy or force", &shift));
+    pair->shift = (pl_shift)shift;
+    return EXIT_SUCCESS;
+}
+
+/* Gives the reason for a failure, or NULL. */
+static const char *read_text(const char *path, char **text)
+{
+    enum { MOST_BYTES = 1 << 20 };
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return strerror(errno);
+    *text = calloc(MOST_BYTES + 1, 1);
+    const size_t length = *text ? fread(*text, 1, MOST_BYTES, file) : 0;
+    const char *reason = !*text || ferror(file) ? strerror(errno) : NULL;
+    fclose(file);
+    if (reason || !*text)
+        return reason;
+    if (length == MOST_BYTES)
+        return "it is past the limit of 1 MiB";
+    return strlen(*text) < length ? "it has a NUL byte, and must be ASCII or UTF-8" : NULL;
+}
+
+int interaction_read_body(interaction *pair, pl_system *system)
+{
+    if (!pair->flags.kernel)
+        return EXIT_SUCCESS;
+    const char *reason = read_text(pair->flags.kernel, &pair->body);
+    bool failed = reason != NULL;
+    TRY(cli_check(cli_on_any_rank(system, &failed)));
+    if (failed)
+        return CLI_FAIL("cannot read %s: %s", pair->flags.kernel,
+                        reason ? reason : "not every rank can");
+    return EXIT_SUCCESS;
+}
+
+/* Whether the body has the name, outside comments, followed by `next`. */
+static bool uses(const char *body, const char *name, char next)
+{
+    while (*body) {
+        size_t length = 0;
+        while (isalnum((unsigned char)body[length]) || body[length] == '_')
+            length++;
+        if (length == strlen(name) && strncmp(body, name, length) == 0 &&
+            body[length + strspn(body + length, " \t\r\n")] == next)
+            return true;
+        const char *comment_end = strncmp(body, "/*", 2) == 0 ? strstr(body + 2, "*/") : NULL;
+        if (comment_end)
+            body = comment_end + 2;
+        else if (strncmp(body, "//", 2) == 0)
+            body += strcspn(body, "\n");
+        else
+            body += length ? length : 1;
+    }
+    return false;
+}
+
+bool interaction_gives_energy(const interaction *pair)
+{
+    return !pair->body || uses(pair->body, "U", '[');
+}
+
+bool interaction_gives_virial(const interaction *pair)
+{
+    return !pair->body || uses(pair->body, "W", '[');
+}
+
+int interaction_get_outputs(pl_system *system, interaction_outputs *outputs)
+{
+    TRY(input_get_dat(system, "forces", 3, &outputs->forces));
+    TRY(cli_check(input_get_total(system, "potential_energy", &outputs->energy)));
+    return cli_check(input_get_total(system, "virial", &outputs->virial));
+}
+
+/* Only what the body uses is bound, which leaves the other names free for its own variables. */
+static pl_status bind_names(const interaction *pair, pl_system *system,
+                            const interaction_outputs *outputs, pl_loop *loop)
+{
+    static const char *const dats[] = {"types", "charges", "masses", "molecules", "ids"};
+    for (size_t k = 0; k < sizeof dats / sizeof *dats; k++) {
+        pl_dat *dat = pl_system_find_dat(system, dats[k]);
+        if (dat && uses(pair->body, dats[k], '.'))
+            TRY(pl_loop_bind_dat(loop, dats[k], dat, PL_READ));
+    }
+    if (uses(pair->body, "P", '.'))
+        TRY(pl_loop_bind_dat(loop, "P", pl_system_positions(system), PL_READ));
+    if (interaction_gives_energy(pair))
+        TRY(pl_loop_bind_array(loop, "U", outputs->energy, PL_INC_ZERO));
+    if (interaction_gives_virial(pair))
+        TRY(pl_loop_bind_array(loop, "W", outputs->virial, PL_INC_ZERO));
+    TRY(pl_loop_bind_dat(loop, "F", outputs->forces, PL_INC_ZERO));
+    TRY(pl_loop_set_constant(loop, "sigma", pair->sigma));
+    TRY(pl_loop_set_constant(loop, "epsilon", pair->epsilon));
+    return pl_loop_set_constant(loop, "cutoff", pair->cutoff);
+}
+
+static int set_constants(const char *list, pl_loop *loop)
+{
+    for (const char *at = list; at;) {
+        char name[64], *end = NULL;
+        int length = 0;
+        const bool named = sscanf(at, " %63[^=, ] =%n", name, &length) == 1 && length;
+        const double value = named ? strtod(at + length, &end) : NAN;
+        if (!isfinite(value) || !end || end == at + length || (*end && *end != ','))
+            return CLI_MISUSE("--constants must be NAME=NUMBER,NAME=NUMBER..., not `%s`", list);
+        TRY(cli_check(pl_loop_set_constant(loop, name, value)));
+        at = *end ? end + 1 : NULL;
+    }
+    return EXIT_SUCCESS;
+}
+
+int interaction_create_loop(const interaction *pair, pl_system *system,
+                            const interaction_outputs *outputs, pl_loop **loop)
+{
+    if (!pair->body)
+        return cli_check(pl_lennard_jones_loop_create(system, pair->epsilon, pair->sigma,
+                                                      pair->cutoff, pair->shift, outputs->forces,
+                                                      outputs->energy, outputs->virial, loop));
+    TRY(cli_check(pl_pair_loop_create(system, pair->flags.kernel, pair->body, pair->cutoff, loop)));
+    TRY(cli_check(bind_names(pair, system, outputs, *loop)));
+    return set_constants(pair->flags.constants, *loop);
+}
+
+pl_status interaction_get_sums(const interaction *pair, const interaction_outputs *outputs,
+                               double *energy, double *virial)
+{
+    *energy = *virial = NAN;
+    if (interaction_gives_energy(pair))
+        TRY(pl_array_get(outputs->energy, energy, sizeof *energy));
+    if (interaction_gives_virial(pair))
+        TRY(pl_array_get(outputs->virial, virial, sizeof *virial));
+    return PL_OK;
+}

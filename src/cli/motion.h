@@ -1,0 +1,43 @@
+/* Units, starting velocities and velocity Verlet. */
+#ifndef CLI_MOTION_H
+#define CLI_MOTION_H
+
+#include <pairloop.h>
+
+typedef struct {
+    double boltzmann; /* the energy of a unit of temperature */
+    double kinetic;   /* the energy of a unit of mass times velocity squared */
+    double pressure;  /* the pressure of a unit of energy over volume */
+} motion_unit_system;
+
+enum { MOTION_LJ, MOTION_METAL, MOTION_REAL, MOTION_UNIT_SYSTEMS };
+extern const motion_unit_system motion_units[MOTION_UNIT_SYSTEMS];
+extern const char *const motion_unit_names[MOTION_UNIT_SYSTEMS + 1];
+
+/* The caller sets all but the loops. The dats and the array are PL_F64. */
+typedef struct {
+    pl_system *system;
+    const motion_unit_system *units;
+    double time_step;
+    pl_dat *velocities, *forces;
+    pl_dat *masses; /* NULL if all are 1 */
+    pl_array *kinetic;
+    pl_loop *kick_and_drift, *kick, *sum_kinetic;
+} motion;
+
+pl_status motion_create_loops(motion *state);
+
+/* Gaussian, without momentum, and at exactly this temperature. They follow from the system's seed
+ * and the ids, to the last bit on any number of ranks. Needs two particles or more. */
+pl_status motion_draw_velocities(const motion *state, double temperature);
+
+/* The forces are those of the present positions, before and after. */
+pl_status motion_step(const motion *state, pl_loop *forces);
+
+pl_status motion_sum_kinetic(const motion *state, double *kinetic_energy);
+double motion_temperature(const motion *state, double kinetic_energy);
+
+/* Zeroed memory, which fails on every rank if it does on one. */
+pl_status motion_allocate(pl_system *system, size_t bytes, void **memory);
+
+#endif

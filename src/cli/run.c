@@ -1,0 +1,291 @@
+/* `pairloop run`: molecular dynamics at constant energy, from a file or a checkpoint. */
+#include "commands.h"
+#include "motion.h"
+#include "rows.h"
+#include "run_files.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+
+static const char help[] =
+    "Usage: pairloop run FILE --potential lj --cutoff RC --dt DT --steps N [FLAG...]\n"
+    "       pairloop run --resume CHECKPOINT --steps N [FLAG...]\n"
+    "Runs velocity Verlet at constant energy, from an XYZ, LAMMPS data or H5MD file.\n"
+    "SIGINT and SIGTERM stop it after a step, with a checkpoint.\n"
+    "\n"
+    "Examples:\n"
+    "  pairloop run liquid.data --potential lj --cutoff 2.5 --dt 0.005 --steps 10000 \\\n"
+    "      --temperature 1.44 --output liquid.h5md --checkpoint liquid.h5\n"
+    "  pairloop run --resume liquid.h5 --steps 10000 --csv > more.csv\n"
+    "\n"
+    "  --dt DT              the time step\n"
+    "  --steps N            how many steps to take\n"
+    "  --every K            steps between rows, frames and checkpoints (default 100)\n"
+    "  --temperature T      draw the starting velocities (default the file's, or at rest)\n"
+    "  --seed N             for that draw (default 0)\n"
+    "  --units NAME         lj, metal or real, as in LAMMPS (default lj)\n"
+    "  --mass M             of every particle (default the file's, or 1 in lj units)\n"
+    "  --output FILE        the trajectory, as .h5md or .xyz\n"
+    "  --checkpoint FILE    where to keep the latest state\n"
+    "  --resume FILE        go on from a checkpoint, with its settings and its trajectory\n"
+    "  --overwrite          replace existing results\n"
+    "  --csv                print the rows as CSV; --json gives an object a line\n";
+
+typedef struct {
+    run_settings settings;
+    pl_system *system;
+    motion motion;
+    interaction_outputs sums;
+    pl_loop *forces, *forces_and_sums;
+    pl_array *temperature, *pressure;
+    run_files files;
+    rows rows;
+} run;
+
+/* ---- Setting up ---- */
+
+/* Fills the masses if they are not the file's, and finds the least and the greatest. */
+static pl_status survey_masses(const run *state, pl_dat *masses, bool fills, double extremes[2])
+{
+    const size_t count = (size_t)pl_particles_count_local(state->system);
+    void *memory;
+    TRY(motion_allocate(state->system, count * sizeof(double), &memory));
+    double *values = memory;
+    for (size_t row = 0; row < count; row++)
+        values[row] = state->settings.mass;
+    const pl_status status = fills ? pl_dat_set_local(masses, values, count * sizeof *values)
+                                   : pl_dat_get_local(masses, values, count * sizeof *values);
+    double greatest[2] = {-HUGE_VAL, -HUGE_VAL}; /* of the negated masses, and of the masses */
+    for (size_t row = 0; row < count; row++) {
+        greatest[0] = fmax(greatest[0], isnan(values[row]) ? 0 : -values[row]);
+        greatest[1] = fmax(greatest[1], values[row]);
+    }
+    free(memory);
+    TRY(status);
+    TRY(pl_system_reduce(state->system, PL_MAX, PL_F64, greatest, sizeof greatest));
+    extremes[0] = -greatest[0];
+    extremes[1] = greatest[1];
+    return PL_OK;
+}
+
+static int set_up_masses(run *state)
+{
+    const run_settings *settings = &state->settings;
+    const bool in_file = pl_system_find_dat(state->system, "masses") != NULL;
+    if (!in_file && !settings->flags.mass && settings->units != MOTION_LJ)
+        return CLI_MISUSE("the file has no masses, and %s units have no default; give --mass",
+                          motion_unit_names[settings->units]);
+    pl_dat *masses;
+    double extremes[2] = {0};
+    TRY(input_get_dat(state->system, "masses", 1, &masses));
+    TRY(cli_check(survey_masses(state, masses, !in_file || settings->flags.mass, extremes)));
+    if (extremes[0] <= 0 || !isfinite(extremes[1]))
+        return CLI_FAIL(
+            "the file has a mass that is not positive and finite; --mass replaces them");
+    state->motion.masses = extremes[0] == 1 && extremes[1] == 1 ? NULL : masses;
+    return EXIT_SUCCESS;
+}
+
+static int read_state(run *state)
+{
+    run_settings *settings = &state->settings;
+    TRY(cli_create_system(&settings->arguments, &state->system));
+    if (settings->resume) {
+        TRY(cli_check(pl_system_load(state->system, settings->resume, &settings->notes)));
+        TRY(run_settings_restore(settings));
+        if (pl_system_step(state->system) < 0 || pl_system_step(state->system) > INT64_MAX / 2)
+            return CLI_FAIL("the step of %s is out of range", settings->resume);
+        return cli_apply_options(&settings->arguments, state->system);
+    }
+    const char *path = settings->arguments.operand;
+    TRY(interaction_read_body(&settings->pair, state->system));
+    TRY(input_read(&settings->input, path, state->system));
+    if (pl_particles_count(state->system) < (settings->flags.temperature ? 2 : 1))
+        return CLI_FAIL("%s has too few particles for this run", path);
+    if (!settings->flags.temperature && !pl_system_find_dat(state->system, "velocities"))
+        warnx("note: %s has no velocities, so the run starts at rest; --temperature draws them",
+              path);
+    TRY(cli_check(pl_system_set_step(state->system, 0)));
+    return cli_check(pl_system_set_seed(state->system, (uint64_t)settings->seed));
+}
+
+static int create_loops(run *state)
+{
+    const run_settings *settings = &state->settings;
+    pl_system *system = state->system;
+    TRY(interaction_get_outputs(system, &state->sums));
+    state->motion = (motion){.system = system,
+                             .units = &motion_units[settings->units],
+                             .time_step = settings->time_step,
+                             .forces = state->sums.forces};
+    TRY(set_up_masses(state));
+    TRY(input_get_dat(system, "velocities", 3, &state->motion.velocities));
+    TRY(cli_check(input_get_total(system, "kinetic_energy", &state->motion.kinetic)));
+    TRY(cli_check(input_get_total(system, "temperature", &state->temperature)));
+    TRY(cli_check(input_get_total(system, "pressure", &state->pressure)));
+    TRY(cli_check(motion_create_loops(&state->motion)));
+    TRY(interaction_create_loop(&settings->pair, system, &state->sums, &state->forces_and_sums));
+    state->forces = state->forces_and_sums;
+    if (settings->pair.body)
+        return EXIT_SUCCESS;
+    return interaction_create_loop(&settings->pair, system,
+                                   &(interaction_outputs){.forces = state->sums.forces},
+                                   &state->forces);
+}
+
+static pl_status choose_contents(const run *state, pl_trajectory *trajectory)
+{
+    const interaction *pair = &state->settings.pair;
+    TRY(input_add_identities(state->system, trajectory));
+    TRY(pl_trajectory_add_dat(trajectory, state->motion.velocities, PL_EACH_FRAME));
+    TRY(pl_trajectory_add_array(trajectory, state->temperature, PL_EACH_FRAME));
+    TRY(pl_trajectory_add_array(trajectory, state->motion.kinetic, PL_EACH_FRAME));
+    if (interaction_gives_energy(pair))
+        TRY(pl_trajectory_add_array(trajectory, state->sums.energy, PL_EACH_FRAME));
+    if (interaction_gives_virial(pair) && !isnan(input_volume(state->system)))
+        TRY(pl_trajectory_add_array(trajectory, state->pressure, PL_EACH_FRAME));
+    return PL_OK;
+}
+
+/* ---- Running ---- */
+
+static int refuse_blow_up(run *state)
+{
+    rows_clear_progress(&state->rows);
+    return CLI_FAIL("the energy is not finite at step %" PRId64
+                    ": particles overlap, or --dt is too long",
+                    pl_system_step(state->system));
+}
+
+static pl_status measure(const run *state, double values[ROW_VALUES])
+{
+    double virial;
+    TRY(motion_sum_kinetic(&state->motion, &values[ROW_KINETIC]));
+    TRY(interaction_get_sums(&state->settings.pair, &state->sums, &values[ROW_POTENTIAL], &virial));
+    values[ROW_TIME] = (double)pl_system_step(state->system) * state->settings.time_step;
+    values[ROW_TEMPERATURE] = motion_temperature(&state->motion, values[ROW_KINETIC]);
+    values[ROW_TOTAL] = values[ROW_POTENTIAL] + values[ROW_KINETIC];
+    values[ROW_PRESSURE] = state->motion.units->pressure * (2 * values[ROW_KINETIC] + virial) /
+                           (3 * input_volume(state->system));
+    TRY(pl_array_set(state->temperature, &values[ROW_TEMPERATURE], sizeof(double)));
+    return pl_array_set(state->pressure, &values[ROW_PRESSURE], sizeof(double));
+}
+
+/* The row comes last, so that a row on the screen means that its step is saved. */
+static int take_sample(run *state)
+{
+    double values[ROW_VALUES];
+    TRY(cli_check(measure(state, values)));
+    if (!isfinite(
+            values[interaction_gives_energy(&state->settings.pair) ? ROW_TOTAL : ROW_KINETIC]))
+        return refuse_blow_up(state);
+    rows_clear_progress(&state->rows);
+    TRY(run_files_write_frame(&state->files, values[ROW_TIME]));
+    TRY(run_files_write_checkpoint(&state->files));
+    rows_print(&state->rows, pl_system_step(state->system), values);
+    return EXIT_SUCCESS;
+}
+
+static volatile sig_atomic_t caught_signal;
+
+static void note_signal(int number)
+{
+    caught_signal = number;
+}
+
+static void catch_signals(void)
+{
+    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+/* `stop` becomes a signal that any rank has caught, so all of them stop after the same step. */
+static pl_status take_step(run *state, int64_t step, bool sampled, int32_t *stop)
+{
+    TRY(motion_step(&state->motion, sampled ? state->forces_and_sums : state->forces));
+    TRY(pl_system_set_step(state->system, step));
+    *stop = caught_signal;
+    return pl_system_reduce(state->system, PL_MAX, PL_I32, stop, sizeof *stop);
+}
+
+static int save_between_samples(run *state)
+{
+    double kinetic_energy;
+    TRY(cli_check(motion_sum_kinetic(&state->motion, &kinetic_energy)));
+    return isfinite(kinetic_energy) ? run_files_write_checkpoint(&state->files)
+                                    : refuse_blow_up(state);
+}
+
+static int take_steps(run *state)
+{
+    int64_t step = pl_system_step(state->system);
+    bool sampled = !state->settings.resume;
+    int32_t stop = 0;
+    while (step < state->rows.last_step && !stop) {
+        sampled = ++step % state->settings.every == 0;
+        const pl_status status = take_step(state, step, sampled, &stop);
+        if (status != PL_OK) {
+            rows_clear_progress(&state->rows);
+            return CLI_FAIL("step %" PRId64 ": %s%s", step, pl_last_error(),
+                            status == PL_ERROR_POSITION ? "; is --dt too long?" : "");
+        }
+        if (sampled)
+            TRY(take_sample(state));
+        rows_show_progress(&state->rows, step);
+    }
+    rows_clear_progress(&state->rows);
+    if (!sampled)
+        TRY(save_between_samples(state));
+    if (step == state->rows.last_step)
+        return EXIT_SUCCESS;
+    if (state->files.checkpoint)
+        warnx("stopped at step %" PRId64 "; `pairloop run --resume %s --steps %" PRId64
+              "` finishes",
+              step, state->files.checkpoint, state->rows.last_step - step);
+    else
+        warnx("stopped at step %" PRId64 "; without --checkpoint it cannot be resumed", step);
+    return EXIT_SIGNALLED + stop;
+}
+
+static int carry_out(run *state)
+{
+    run_settings *settings = &state->settings;
+    TRY(read_state(state));
+    TRY(create_loops(state));
+    state->files.settings = settings;
+    state->files.system = state->system;
+    TRY(run_files_open(&state->files));
+    if (state->files.trajectory)
+        TRY(cli_check(choose_contents(state, state->files.trajectory)));
+    const int64_t first = pl_system_step(state->system);
+    const rows_style table = settings->csv ? ROWS_CSV : ROWS_TEXT;
+    state->rows =
+        rows_start(settings->arguments.json ? ROWS_JSON : table, first, first + settings->steps);
+    catch_signals();
+    /* A checkpoint has its forces, and its step has been sampled if it was due. */
+    if (!settings->resume) {
+        if (settings->flags.temperature)
+            TRY(cli_check(motion_draw_velocities(&state->motion, settings->temperature)));
+        TRY(cli_check(pl_loop_run(state->forces_and_sums)));
+        TRY(take_sample(state));
+    }
+    return take_steps(state);
+}
+
+int cli_run(int argc, char **argv)
+{
+    run state = {0};
+    TRY(run_settings_parse(argc, argv, &state.settings));
+    if (state.settings.arguments.help) {
+        printf("%s%s%s%s", help, interaction_help, input_help, cli_shared_help);
+        return EXIT_SUCCESS;
+    }
+    const int code = carry_out(&state);
+    pl_trajectory_close(state.files.trajectory);
+    pl_system_destroy(state.system);
+    run_settings_free(&state.settings);
+    return code;
+}

@@ -1,0 +1,162 @@
+/* The settings of `pairloop run`: from its flags, and to and from a checkpoint's notes.
+ *
+ * The notes are a title, a `name=value` line for each stored setting, an empty line, and the body
+ * of any kernel. */
+#include "run_settings.h"
+
+#include "motion.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char title[] = "pairloop run";
+
+/* clang-format off */
+/* What the run is. A resumed run takes these from its checkpoint. */
+#define STORED_FLAGS(settings)                                                                     \
+    INTERACTION_FLAGS((settings)->pair.flags), {"dt", &(settings)->flags.dt, NULL},                \
+    {"every", &(settings)->flags.every, NULL}, {"units", &(settings)->flags.units, NULL}
+
+/* These only shape the first state. */
+#define STARTING_FLAGS(settings)                                                                   \
+    INPUT_FLAGS((settings)->input), {"temperature", &(settings)->flags.temperature, NULL},         \
+    {"seed", &(settings)->flags.seed, NULL}, {"mass", &(settings)->flags.mass, NULL}
+
+/* Of the system's options, those that change results whatever the machine are stored too. */
+#define NOTES(settings, last_frame)                                                                \
+    STORED_FLAGS(settings), {"output", &(settings)->stored_output, NULL},                          \
+    {"last-frame", &(last_frame), NULL},                                                           \
+    {"precision", &(settings)->arguments.options[CLI_PRECISION], NULL},                            \
+    {"reproducible", &(settings)->arguments.options[CLI_REPRODUCIBLE], NULL}
+/* clang-format on */
+
+/* Keeps a step plus an interval far from overflow. */
+static const int64_t most_steps = 1000000000000000;
+
+static int convert_stored(run_settings *settings)
+{
+    TRY(interaction_parse(&settings->pair, "run"));
+    if (!settings->flags.dt)
+        return CLI_MISUSE("run needs --dt DT");
+    TRY(cli_parse_positive("dt", settings->flags.dt, &settings->time_step));
+    TRY(cli_parse_integer("every", settings->flags.every ? settings->flags.every : "100", 1,
+                          most_steps, &settings->every));
+    return cli_parse_choice("units", settings->flags.units ? settings->flags.units : "lj",
+                            motion_unit_names, "lj, metal or real", &settings->units);
+}
+
+static int convert_starting(run_settings *settings)
+{
+    if (settings->flags.temperature)
+        TRY(cli_parse_real("temperature", settings->flags.temperature, &settings->temperature));
+    if (settings->temperature < 0)
+        return CLI_MISUSE("--temperature must not be negative");
+    TRY(cli_parse_positive("mass", settings->flags.mass ? settings->flags.mass : "1",
+                           &settings->mass));
+    return cli_parse_integer("seed", settings->flags.seed ? settings->flags.seed : "0", 0,
+                             INT64_MAX, &settings->seed);
+}
+
+static int refuse_on_resuming(run_settings *settings)
+{
+    const cli_flag fixed[] = {STORED_FLAGS(settings), STARTING_FLAGS(settings), {0}};
+    for (const cli_flag *flag = fixed; flag->name; flag++)
+        if (*flag->text)
+            return CLI_MISUSE("--resume keeps the stored settings, so --%s cannot be given; "
+                              "`pairloop run %s ...` starts a new run from that state",
+                              flag->name, settings->resume);
+    return EXIT_SUCCESS;
+}
+
+static int refuse_line_breaks(const cli_flag *flags)
+{
+    for (; flags->name; flags++)
+        if (flags->text && *flags->text && strchr(*flags->text, '\n'))
+            return CLI_MISUSE("--%s must not have a line break", flags->name);
+    return EXIT_SUCCESS;
+}
+
+int run_settings_parse(int argc, char **argv, run_settings *settings)
+{
+    const cli_flag flags[] = {STORED_FLAGS(settings),
+                              STARTING_FLAGS(settings),
+                              {"steps", &settings->flags.steps, NULL},
+                              {"resume", &settings->resume, NULL},
+                              {"output", &settings->output, NULL},
+                              {"checkpoint", &settings->checkpoint, NULL},
+                              {"overwrite", NULL, &settings->overwrite},
+                              {"csv", NULL, &settings->csv},
+                              {0}};
+    settings->last_frame = -1;
+    TRY(cli_parse(argc, argv, flags, &settings->arguments));
+    if (settings->arguments.help)
+        return EXIT_SUCCESS;
+    TRY(refuse_line_breaks(flags));
+    if (!settings->arguments.operand == !settings->resume)
+        return CLI_MISUSE("run needs either a FILE or --resume CHECKPOINT");
+    if (settings->csv && settings->arguments.json)
+        return CLI_MISUSE("--csv and --json do not go together");
+    if (!settings->flags.steps)
+        return CLI_MISUSE("run needs --steps N");
+    TRY(cli_parse_integer("steps", settings->flags.steps, 0, most_steps, &settings->steps));
+    if (settings->resume)
+        return refuse_on_resuming(settings);
+    TRY(convert_stored(settings));
+    return convert_starting(settings);
+}
+
+char *run_settings_store(run_settings *settings)
+{
+    char number[32], *text = NULL;
+    snprintf(number, sizeof number, "%" PRId64, settings->last_frame);
+    const char *last_frame = number;
+    const cli_flag notes[] = {NOTES(settings, last_frame), {0}};
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        return NULL;
+    fprintf(stream, "%s\n", title);
+    for (const cli_flag *note = notes; note->name; note++)
+        if (*note->text)
+            fprintf(stream, "%s=%s\n", note->name, *note->text);
+    fprintf(stream, "\n%s", settings->pair.body ? settings->pair.body : "");
+    const bool failed = ferror(stream);
+    if (fclose(stream) == 0 && !failed)
+        return text;
+    free(text);
+    return NULL;
+}
+
+int run_settings_restore(run_settings *settings)
+{
+    const char *last_frame = NULL;
+    const cli_flag notes[] = {NOTES(settings, last_frame), {0}};
+    char *rest = settings->notes;
+    if (strcmp(strsep(&rest, "\n"), title) != 0)
+        return CLI_FAIL("%s was not written by `pairloop run`, so it has no settings; give it as "
+                        "the FILE of a new run",
+                        settings->resume);
+    for (char *line; (line = strsep(&rest, "\n")) && *line;) {
+        const char *name = strsep(&line, "=");
+        const cli_flag *note = notes;
+        while (note->name && strcmp(note->name, name) != 0)
+            note++;
+        if (!note->name || !line)
+            return CLI_FAIL("%s has the setting `%s`, which this version does not know",
+                            settings->resume, name);
+        if (!*note->text)
+            *note->text = line;
+    }
+    if (settings->pair.flags.kernel && !(settings->pair.body = strdup(rest ? rest : "")))
+        return cli_check(PL_ERROR_MEMORY);
+    if (last_frame)
+        TRY(cli_parse_integer("last-frame", last_frame, -1, INT64_MAX, &settings->last_frame));
+    return convert_stored(settings);
+}
+
+void run_settings_free(run_settings *settings)
+{
+    free(settings->notes);
+    free(settings->pair.body);
+}

@@ -1,0 +1,41 @@
+/* The settings of `pairloop run`: from its flags, and to and from a checkpoint's notes. */
+#ifndef CLI_RUN_SETTINGS_H
+#define CLI_RUN_SETTINGS_H
+
+#include "input.h"
+#include "interaction.h"
+
+/* Starts as {0}. The texts are NULL where not given. */
+typedef struct {
+    cli_arguments arguments;
+    input_flags input;
+    interaction pair;
+    struct {
+        const char *dt, *every, *units, *steps, *temperature, *seed, *mass;
+    } flags;
+    const char *resume, *output, *checkpoint;
+    bool overwrite, csv;
+
+    double time_step, temperature, mass;
+    int64_t steps, every, seed;
+    int units;
+
+    /* Of the trajectory, as a checkpoint knows it. */
+    const char *stored_output; /* relative to the checkpoint's folder */
+    int64_t last_frame;        /* its step, or -1 */
+
+    char *notes; /* holds the texts that came from a checkpoint */
+} run_settings;
+
+/* For --resume, those that are stored are left for run_settings_restore. */
+int run_settings_parse(int argc, char **argv, run_settings *settings);
+
+/* Takes the stored settings from `notes`. */
+int run_settings_restore(run_settings *settings);
+
+/* The notes for a checkpoint, which the caller frees. NULL if memory ran out. */
+char *run_settings_store(run_settings *settings);
+
+void run_settings_free(run_settings *settings);
+
+#endif
