@@ -14,20 +14,34 @@ static pl_status make(pl_system *system, const char *name, pl_type type, int64_t
     PL_TRY(pl_check_new_object(system, name, type));
     if (length < 1 || length > max_length)
         return PL_FAIL(PL_ERROR_ARGUMENT,
-                       "`length` of \"%s\" is %" PRId64 ", and must be from 1 to 2^40", name,
-                       length);
+                       "`length` of \"%s\" is %" PRId64 ", and must be from 1 to 2^40",
+                       pl_label(name), length);
     *array = malloc(sizeof **array);
     if (!*array)
         return PL_OUT_OF_MEMORY();
     **array = (pl_array){.system = system,
-                         .name = strdup(name),
+                         .name = name ? strdup(name) : NULL,
                          .type = type,
                          .length = length,
                          .values = calloc((size_t)length, pl_type_bytes(type)),
                          .next = system->arrays};
-    if (!(*array)->name || !(*array)->values)
-        return PL_FAIL(PL_ERROR_MEMORY, "out of memory for the array \"%s\"", name);
+    if ((name && !(*array)->name) || !(*array)->values)
+        return PL_FAIL(PL_ERROR_MEMORY, "out of memory for the array \"%s\"", pl_label(name));
     return PL_OK;
+}
+
+static pl_status create(pl_system *system, const char *name, pl_type type, int64_t length,
+                        pl_array **array)
+{
+    pl_array *created = NULL;
+    const pl_status status = pl_system_agree(
+        system, make(system, name, type, length, &created),
+        PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(1, pl_label(name)), type, (double)length));
+    if (status == PL_OK)
+        *array = system->arrays = created;
+    else if (created)
+        pl_array_free(created);
+    return status;
 }
 
 pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int64_t length,
@@ -37,15 +51,27 @@ pl_status pl_array_create(pl_system *system, const char *name, pl_type type, int
     *array = NULL;
     PL_REQUIRE(system);
     PL_REQUIRE(name);
-    pl_array *created = NULL;
-    const pl_status status =
-        pl_system_agree(system, make(system, name, type, length, &created),
-                        PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(1, name), type, (double)length));
-    if (status == PL_OK)
-        *array = system->arrays = created;
-    else if (created)
-        pl_array_free(created);
-    return status;
+    return create(system, name, type, length, array);
+}
+
+pl_status pl_array_create_private(pl_system *system, pl_type type, int64_t length, pl_array **array)
+{
+    PL_REQUIRE(array);
+    *array = NULL;
+    PL_REQUIRE(system);
+    return create(system, NULL, type, length, array);
+}
+
+void pl_array_destroy(pl_array *array)
+{
+    if (!array)
+        return;
+    pl_system_unbind(array->system, array);
+    pl_array **link = &array->system->arrays;
+    while (*link != array)
+        link = &(*link)->next;
+    *link = array->next;
+    pl_array_free(array);
 }
 
 void pl_array_free(pl_array *array)

@@ -128,7 +128,7 @@ pl_status pl_dat_create_bonds(pl_system *system, const char *name, int64_t count
     joiner j = {.system = system};
     const pl_status status = join(&j, name, count, ids, bonds);
     if (status != PL_OK && *bonds) {
-        pl_dat_remove(*bonds);
+        pl_dat_destroy(*bonds);
         *bonds = NULL;
     }
     pl_route_free(&j.route);

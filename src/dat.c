@@ -28,12 +28,11 @@ pl_status pl_dat_add(pl_system *system, const char *name, pl_type type, int comp
     return PL_OK;
 }
 
-pl_status pl_dat_create_as(pl_system *system, const char *name, pl_type type, int components,
-                           pl_dat **dat)
+static pl_status create(pl_system *system, const char *name, pl_type type, int components,
+                        pl_dat **dat)
 {
-    *dat = NULL;
-    const char *label = name ? name : "(scratch)";
-    pl_status status = pl_check_new_object(system, label, type);
+    const char *label = pl_label(name);
+    pl_status status = pl_check_new_object(system, name, type);
     if (status == PL_OK && (components < 1 || components > MAX_COMPONENTS))
         status =
             PL_FAIL(PL_ERROR_ARGUMENT, "`components` of \"%s\" is %d, and must be from 1 to %d",
@@ -43,7 +42,7 @@ pl_status pl_dat_create_as(pl_system *system, const char *name, pl_type type, in
     status = pl_system_agree(
         system, status, PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(0, label), type, components));
     if (status != PL_OK && *dat) {
-        pl_dat_remove(*dat);
+        pl_dat_destroy(*dat);
         *dat = NULL;
     }
     return status;
@@ -56,7 +55,15 @@ pl_status pl_dat_create(pl_system *system, const char *name, pl_type type, int c
     *dat = NULL;
     PL_REQUIRE(system);
     PL_REQUIRE(name);
-    return pl_dat_create_as(system, name, type, components, dat);
+    return create(system, name, type, components, dat);
+}
+
+pl_status pl_dat_create_private(pl_system *system, pl_type type, int components, pl_dat **dat)
+{
+    PL_REQUIRE(dat);
+    *dat = NULL;
+    PL_REQUIRE(system);
+    return create(system, NULL, type, components, dat);
 }
 
 void pl_dat_free(pl_dat *dat)
@@ -66,8 +73,11 @@ void pl_dat_free(pl_dat *dat)
     free(dat);
 }
 
-void pl_dat_remove(pl_dat *dat)
+void pl_dat_destroy(pl_dat *dat)
 {
+    if (!dat || dat == dat->system->positions || dat == dat->system->ids)
+        return;
+    pl_system_unbind(dat->system, dat);
     pl_dat **link = &dat->system->dats;
     while (*link != dat)
         link = &(*link)->next;
@@ -82,7 +92,7 @@ pl_status pl_check_flags(const pl_system *system, const pl_dat *dat, const char 
     if (dat->components != 1 || (dat->type != PL_I32 && dat->type != PL_I64))
         return PL_FAIL(PL_ERROR_ARGUMENT,
                        "`%s` must be an integer dat with one component, which \"%s\" is not",
-                       argument, dat->name);
+                       argument, pl_label(dat->name));
     return PL_OK;
 }
 
@@ -110,7 +120,7 @@ static pl_status check_copy(pl_dat *dat, const void *rows, size_t bytes, int64_t
     pl_status status = writes ? PL_OK : pl_system_take_failure(system);
     if (status == PL_OK)
         status = pl_check_buffer(dat->name, rows, bytes, pl_row_bytes(dat) * (size_t)count);
-    PL_TRY(pl_system_agree(system, status, pl_fingerprint_text(writes, dat->name)));
+    PL_TRY(pl_system_agree(system, status, pl_fingerprint_text(writes, pl_label(dat->name))));
     if (writes)
         pl_dat_touch(dat);
     return PL_OK;

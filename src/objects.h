@@ -13,7 +13,7 @@ enum { PL_SPARE_ROWS = 8 };
 /* A row for each particle. The rows are in the system's own order, which follows space. */
 struct pl_dat {
     pl_system *system;
-    char *name; /* NULL for the system's private ones */
+    char *name; /* NULL if it is private */
     pl_type type;
     int components;
     pl_buffer rows;
@@ -25,7 +25,7 @@ struct pl_dat {
 
 struct pl_array {
     pl_system *system;
-    char *name;
+    char *name; /* NULL if it is private */
     pl_type type;
     int64_t length;
     void *values;
@@ -80,6 +80,7 @@ typedef struct {
     pl_dat *dat;
     pl_array *array;
     bool owns_dat;
+    bool is_destroyed; /* its dat or array is, and both are NULL */
     uint32_t stream;
     /* What a run needs made from those, and for which version of the array. */
     pl_buffer derived;
@@ -106,6 +107,11 @@ struct pl_loop {
     pl_loop *next;
 };
 
+static inline const char *pl_label(const char *name)
+{
+    return name ? name : "(private)";
+}
+
 static inline size_t pl_row_bytes(const pl_dat *dat)
 {
     return pl_type_bytes(dat->type) * (size_t)dat->components;
@@ -118,15 +124,10 @@ static inline char *pl_row_of(const pl_dat *dat, int row)
 
 /* ---- dat.c, array.c ---- */
 
-/* pl_dat_create, where `name` may be NULL. */
-pl_status pl_dat_create_as(pl_system *system, const char *name, pl_type type, int components,
-                           pl_dat **dat);
-
 /* On this rank alone, without checks. */
 pl_status pl_dat_add(pl_system *system, const char *name, pl_type type, int components,
                      pl_dat **dat);
 void pl_dat_free(pl_dat *dat);
-void pl_dat_remove(pl_dat *dat); /* from its system, and frees it */
 void pl_array_free(pl_array *array);
 
 /* For a dat of flags, named `argument`: refuses anything but one integer a particle of `system`. */
@@ -145,6 +146,9 @@ void pl_dat_touch(pl_dat *dat);
 
 /* The system owns the team from here on, even if this fails. */
 pl_status pl_system_create_in_team(pl_team *team, const pl_box *box, pl_system **system);
+
+/* Marks the bindings to a dat or array that is about to go. */
+void pl_system_unbind(pl_system *system, const void *object);
 
 /* Collective: fails everywhere if `status` is a failure on any rank, or the fingerprints differ. */
 pl_status pl_system_agree(pl_system *system, pl_status status, uint64_t fingerprint);

@@ -160,9 +160,18 @@ pl_dat *pl_system_find_dat(pl_system *system, const char *name)
 pl_array *pl_system_find_array(pl_system *system, const char *name)
 {
     pl_array *array = system && name ? system->arrays : NULL;
-    while (array && strcmp(array->name, name) != 0)
+    while (array && (!array->name || strcmp(array->name, name) != 0))
         array = array->next;
     return array;
+}
+
+void pl_system_unbind(pl_system *system, const void *object)
+{
+    for (pl_loop *loop = system->loops; loop; loop = loop->next)
+        for (pl_binding *b = loop->bindings; b && b < loop->bindings + loop->kernel.symbol_count;
+             b++)
+            if (b->dat == object || b->array == object)
+                *b = (pl_binding){.is_destroyed = true, .derived = b->derived};
 }
 
 pl_status pl_system_agree(pl_system *system, pl_status status, uint64_t fingerprint)
@@ -197,11 +206,11 @@ pl_status pl_system_settle(pl_system *system)
 
 pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type)
 {
-    if (!*name)
+    if (name && !*name)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`name` is empty");
     if ((unsigned)type > PL_I64)
-        return PL_FAIL(PL_ERROR_ARGUMENT, "`type` of \"%s\" is %d, which is not a pl_type", name,
-                       (int)type);
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`type` of \"%s\" is %d, which is not a pl_type",
+                       pl_label(name), (int)type);
     const pl_array *array = pl_system_find_array(system, name);
     if (array || pl_system_find_dat(system, name))
         return PL_FAIL(PL_ERROR_ARGUMENT, "the system already has %s named \"%s\"",
@@ -212,9 +221,10 @@ pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type)
 pl_status pl_check_buffer(const char *name, const void *buffer, size_t bytes, size_t expected)
 {
     if (bytes != expected)
-        return PL_FAIL(PL_ERROR_ARGUMENT, "`bytes` is %zu, but \"%s\" has %zu", bytes, name,
-                       expected);
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`bytes` is %zu, but \"%s\" has %zu", bytes,
+                       pl_label(name), expected);
     if (bytes && !buffer)
-        return PL_FAIL(PL_ERROR_ARGUMENT, "the buffer of rows or values for \"%s\" is NULL", name);
+        return PL_FAIL(PL_ERROR_ARGUMENT, "the buffer of rows or values for \"%s\" is NULL",
+                       pl_label(name));
     return PL_OK;
 }

@@ -35,6 +35,7 @@ test_timeout = 900
 
 clang = find_program('clang', required: false)
 
+programs = {}
 foreach name : public_tests
   program = executable('test_' + name, 'test_' + name + '.c', test_support,
     c_args: strict_args, include_directories: includes,

@@ -362,9 +362,37 @@ static void loops_with_one_cutoff_share_a_list(void **state)
     pl_system_destroy(probe.system);
 }
 
+static void private_objects_have_no_name_and_destroyed_ones_stop_their_loops(void **state)
+{
+    (void)state;
+    const two_particles probe = pair_probe("F.i[0] += X.j[0] + Y[0];");
+    for (int round = 0; round < 2; round++) {
+        pl_dat *dat;
+        pl_array *array;
+        OK(pl_dat_create_private(probe.system, PL_F64, 1, &dat));
+        OK(pl_array_create_private(probe.system, PL_F64, 1, &array));
+        OK(pl_dat_set_all(dat, (double[]){1, 2}, 2 * sizeof(double)));
+        OK(pl_array_set(array, &(double){10}, sizeof(double)));
+        REFUSED(pl_array_set(array, &(double){0}, 1), PL_ERROR_ARGUMENT, "(private)");
+        OK(pl_loop_bind_dat(probe.loop, "X", dat, PL_READ));
+        OK(pl_loop_bind_array(probe.loop, "Y", array, PL_READ));
+        assert_null(pl_system_find_array(probe.system, "(private)"));
+        assert_within(probe_result(probe), 12, 0);
+        pl_array_destroy(array);
+        REFUSED(pl_loop_run(probe.loop), PL_ERROR_ARGUMENT, "`Y` is bound to has been destroyed");
+        pl_dat_destroy(dat);
+        pl_dat_destroy(pl_system_positions(probe.system));
+        REFUSED(pl_loop_run(probe.loop), PL_ERROR_ARGUMENT, "`X` is bound to has been destroyed");
+    }
+    pl_dat_destroy(pl_system_find_dat(probe.system, "Q"));
+    make_dat(probe.system, "Q", PL_I32, 1, NULL);
+    pl_system_destroy(probe.system);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(private_objects_have_no_name_and_destroyed_ones_stop_their_loops),
         cmocka_unit_test(every_access_mode_in_a_pair_loop),
         cmocka_unit_test(a_particle_loop_keeps_what_it_does_not_assign),
         cmocka_unit_test(positions_stay_as_stored_and_j_is_the_near_image),

@@ -137,6 +137,17 @@ PL_API pl_status pl_array_get_shape(const pl_array *array, pl_type *type, int64_
 PL_API pl_status pl_array_set(pl_array *array, const void *values, size_t bytes);
 PL_API pl_status pl_array_get(pl_array *array, void *values, size_t bytes);
 
+/* The same without a name, for a library's working data. Checkpoints leave these out. */
+PL_API pl_status pl_dat_create_private(pl_system *system, pl_type type, int components,
+                                       pl_dat **dat);
+PL_API pl_status pl_array_create_private(pl_system *system, pl_type type, int64_t length,
+                                         pl_array **array);
+
+/* These destroy an object ahead of its system. A loop that is still bound to it then refuses to
+ * run. They do nothing to NULL, the positions or the ids. */
+PL_API void pl_dat_destroy(pl_dat *dat);
+PL_API void pl_array_destroy(pl_array *array);
+
 /* ---- Loops: docs/kernels.md describes the language of `body` ---- */
 
 /* The body runs once for each particle. */
@@ -193,5 +204,6 @@ PL_API pl_status pl_lennard_jones_loop_create(pl_system *system, double epsilon,
 #include "pairloop/files.h"
 #include "pairloop/kernels.h"
 #include "pairloop/language.h"
+#include "pairloop/processes.h"
 
 #endif

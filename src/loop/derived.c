@@ -27,7 +27,8 @@ void pl_tables_update(pl_loop *loop)
 {
     for (int s = 0; s < loop->kernel.symbol_count; s++) {
         pl_symbol *table = &loop->kernel.symbols[s];
-        if (table->kind != SYMBOL_TABLE || !take_if_stale(&loop->bindings[s]))
+        if (table->kind != SYMBOL_TABLE || loop->bindings[s].is_destroyed ||
+            !take_if_stale(&loop->bindings[s]))
             continue;
         const bool symmetric = is_symmetric(loop->bindings[s].array, (size_t)table->length);
         if (symmetric != table->integer)

@@ -12,23 +12,26 @@
  * These are the costs, by lane count, from which the lists measure faster. */
 enum { LIST_COST_4_LANES = 56, LIST_COST_8_LANES = 70 };
 
-static const char *object_name(const pl_binding *binding)
-{
-    return binding->dat ? binding->dat->name : binding->array ? binding->array->name : NULL;
-}
-
 /* At each run, since two bindings may be swapped one call at a time. */
-static pl_status check_aliases(const pl_loop *loop)
+static pl_status check_bindings(const pl_loop *loop)
 {
     const pl_symbol *symbols = loop->kernel.symbols;
     for (int s = 0; s < loop->kernel.symbol_count; s++) {
-        const char *written = symbols[s].access == PL_READ ? NULL : object_name(&loop->bindings[s]);
-        for (int other = 0; written && other < loop->kernel.symbol_count; other++)
-            if (other != s && object_name(&loop->bindings[other]) == written)
+        const pl_binding *own = &loop->bindings[s];
+        if (own->is_destroyed)
+            return PL_FAIL(PL_ERROR_ARGUMENT,
+                           "loop \"%s\": what `%s` is bound to has been destroyed",
+                           loop->kernel.name, symbols[s].name);
+        for (int other = 0; symbols[s].access != PL_READ && other < loop->kernel.symbol_count;
+             other++)
+            if (other != s && loop->bindings[other].dat == own->dat &&
+                loop->bindings[other].array == own->array)
                 return PL_FAIL(PL_ERROR_ARGUMENT,
                                "loop \"%s\": \"%s\" is written as `%s`, so it cannot be bound "
                                "twice, as `%s` too",
-                               loop->kernel.name, written, symbols[s].name, symbols[other].name);
+                               loop->kernel.name,
+                               pl_label(own->dat ? own->dat->name : own->array->name),
+                               symbols[s].name, symbols[other].name);
     }
     return PL_OK;
 }
@@ -119,8 +122,8 @@ static pl_status generate(pl_loop *loop)
 
 pl_status pl_plan_make(pl_loop *loop)
 {
+    PL_TRY(check_bindings(loop));
     pl_tables_update(loop);
-    PL_TRY(check_aliases(loop));
     if (loop->kernel.is_pair && loop->system->options.mixed)
         PL_TRY(check_float_range(&loop->kernel));
     if (loop->plan.program)

@@ -64,7 +64,7 @@ static void replace(pl_loop *loop, int s, pl_symbol symbol, pl_binding binding)
     if (loop->kernel.is_pair && old->dat != binding.dat)
         loop->plan.ready_threads = 0;
     if (old->owns_dat)
-        pl_dat_remove(old->dat);
+        pl_dat_destroy(old->dat);
     if (old_symbol->join != symbol.join)
         free(old_symbol->join);
     binding.derived = old->derived;
@@ -103,7 +103,7 @@ void pl_symbols_free(pl_loop *loop)
         free(loop->kernel.symbols[s].join);
         pl_buffer_free(&loop->bindings[s].derived);
         if (loop->bindings[s].owns_dat)
-            pl_dat_remove(loop->bindings[s].dat);
+            pl_dat_destroy(loop->bindings[s].dat);
     }
     free(loop->kernel.symbols);
     free(loop->bindings);
@@ -118,9 +118,9 @@ static pl_status check_access(const pl_loop *loop, pl_access access)
 
 static pl_status check_owner(const pl_loop *loop, const pl_system *owner, const char *object)
 {
-    return owner == loop->system
-               ? PL_OK
-               : REFUSE(loop, "the dat or array \"%s\" belongs to another system", object);
+    return owner == loop->system ? PL_OK
+                                 : REFUSE(loop, "the dat or array \"%s\" belongs to another system",
+                                          pl_label(object));
 }
 
 static pl_symbol dat_symbol(const pl_dat *dat, pl_access access)
@@ -151,7 +151,7 @@ pl_status pl_define_array(pl_loop *loop, const char *name, pl_array *array, pl_a
         return REFUSE(loop,
                       "the array \"%s\" is shared by all particles, so its `access` cannot be "
                       "PL_WRITE or PL_RW; read it or reduce into it",
-                      array->name);
+                      pl_label(array->name));
     return pl_define(
         loop, name,
         (pl_symbol){
@@ -164,11 +164,11 @@ pl_status pl_define_scratch(pl_loop *loop, const char *name, pl_type type, int c
 {
     pl_dat *dat;
     PL_TRY(check_access(loop, access));
-    PL_TRY(pl_dat_create_as(loop->system, NULL, type, components, &dat));
+    PL_TRY(pl_dat_create_private(loop->system, type, components, &dat));
     const pl_status status =
         pl_define(loop, name, dat_symbol(dat, access), (pl_binding){.dat = dat, .owns_dat = true});
     if (status != PL_OK)
-        pl_dat_remove(dat);
+        pl_dat_destroy(dat);
     return status;
 }
 
