@@ -40,6 +40,7 @@ foreach name : public_tests
   program = executable('test_' + name, 'test_' + name + '.c', test_support,
     c_args: strict_args, include_directories: includes,
     dependencies: [pairloop_dep, cmocka, dependency('openmp'), dependency('threads')])
+  programs += {name: program}
   test(name, program, env: test_environment, depends: pairloop_cli, timeout: test_timeout)
   if clang.found() and name in clang_tests
     test(name + '_clang', program, timeout: test_timeout, env: test_environment + {

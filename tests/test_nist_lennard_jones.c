@@ -124,7 +124,7 @@ static dimer evaluate_dimer(double distance, double cutoff, pl_shift shift)
     pl_loop *loop;
     check(pl_system_create(&(pl_box){0}, &system));
     check(pl_system_set_option(system, "precision", "double"));
-    check(pl_particles_add(system, 2, (double[]){0, 0, 0, 0.6 * distance, 0, 0.8 * distance}));
+    check(pl_particles_add(system, pl_system_rank(system) ? 0 : 2, (double[]){0, 0, 0, 0.6 * distance, 0, 0.8 * distance}));
     check(pl_dat_create(system, "force", PL_F64, 3, &force));
     check(pl_array_create(system, "energy", PL_F64, 1, &energy));
     check(pl_array_create(system, "virial", PL_F64, 1, &virial));

@@ -1,8 +1,7 @@
 # The calls of <pairloop/language.h>. Each name is a file test_<name>.c.
-language_tests = {}
 foreach name : ['choosing_pairs', 'derived_forces', 'stages_and_reductions', 'tables_and_random']
   program = executable('test_' + name, 'test_' + name + '.c', test_support,
     c_args: strict_args, include_directories: includes, dependencies: [pairloop_dep, cmocka])
-  language_tests += {name: program}
+  programs += {name: program}
   test(name, program, env: test_environment, timeout: test_timeout, suite: 'language')
 endforeach

@@ -10,6 +10,13 @@ foreach name, counts : {'failures': [3], 'messages': [2, 3, 8], 'ownership': [3,
     c_args: strict_args, include_directories: includes, dependencies: [pairloop_dep, cmocka, mpi])]]
 endforeach
 
+foreach name, counts : {
+  'nist_lennard_jones': [2, 3, 8], 'random_bodies': [2, 3, 8], 'no_pair_is_missed': [2, 3, 8],
+  'floating_point': [3], 'loop_bindings': [2], 'choosing_pairs': [3], 'derived_forces': [2],
+  'stages_and_reductions': [3], 'tables_and_random': [3]}
+  runs += [[name, counts, programs[name]]]
+endforeach
+
 foreach run : runs
   foreach count : run[1]
     test('@0@ on @1@ ranks'.format(run[0], count), find_program('on_ranks.sh'),
