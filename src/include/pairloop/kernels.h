@@ -1,7 +1,163 @@
-/* Stock kernels. <pairloop.h> includes this. */
+/* Stock kernels: potentials, dynamics, measurements and lattices. <pairloop.h> includes this, and
+ * docs/stock-kernels.md has more on each.
+ *
+ * Conventions
+ * - Any consistent units will do. A temperature is an energy, k_B T.
+ * - `velocities` and `forces` are real dats of 3 components. `masses` and `charges` have one, and
+ *   NULL for `masses` makes every mass 1.
+ * - `types` is an integer dat of one component, from 0 to `type_count` - 1, or NULL for all 0. A
+ *   parameter by pair of types is a symmetric table of `type_count` x `type_count` values.
+ * - Random numbers are a function of the system's seed and step, so advance the step with
+ *   pl_system_set_step. Stock kernels take their streams from the top 256.
+ */
 #ifndef PAIRLOOP_KERNELS_H
 #define PAIRLOOP_KERNELS_H
 
 #include <pairloop.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Pair potentials and bonds: energy loops, which wait for pl_loop_set_outputs ---- */
+
+/* 4 epsilon ((sigma/r)^12 - (sigma/r)^6) */
+PL_API pl_status pl_lennard_jones_create(pl_system *system, double epsilon, double sigma,
+                                         double cutoff, pl_shift shift, pl_loop **loop);
+
+/* The same by pair of types. Each pair is shifted at its own cutoff. */
+PL_API pl_status pl_lennard_jones_mixture_create(pl_system *system, pl_dat *types, int type_count,
+                                                 const double *epsilon, const double *sigma,
+                                                 const double *cutoff, pl_shift shift,
+                                                 pl_loop **loop);
+
+/* Lennard-Jones, cut at its minimum and raised by epsilon. */
+PL_API pl_status pl_wca_create(pl_system *system, double epsilon, double sigma, pl_loop **loop);
+
+/* depth (exp(-2 alpha (r - length)) - 2 exp(-alpha (r - length))) */
+PL_API pl_status pl_morse_create(pl_system *system, double depth, double alpha, double length,
+                                 double cutoff, pl_shift shift, pl_loop **loop);
+
+/* repulsion exp(-r / length) - dispersion / r^6 */
+PL_API pl_status pl_buckingham_create(pl_system *system, double repulsion, double length,
+                                      double dispersion, double cutoff, pl_shift shift,
+                                      pl_loop **loop);
+
+/* strength exp(-kappa r) / r */
+PL_API pl_status pl_yukawa_create(pl_system *system, double strength, double kappa, double cutoff,
+                                  pl_shift shift, pl_loop **loop);
+
+/* stiffness (r - length)^2 / 2. A bond that reaches `max_length` is an error. */
+PL_API pl_status pl_harmonic_bond_create(pl_system *system, pl_dat *bonds, double stiffness,
+                                         double length, double max_length, pl_loop **loop);
+
+/* -stiffness max_length^2 log(1 - (r / max_length)^2) / 2, likewise. It has no repulsive part. */
+PL_API pl_status pl_fene_bond_create(pl_system *system, pl_dat *bonds, double stiffness,
+                                     double max_length, pl_loop **loop);
+
+/* ---- Potentials that take several loops ---- */
+
+typedef struct pl_potential pl_potential;
+
+/* The embedded-atom method from a funcfl or setfl file, in its units. `elements` names the file's
+ * element for each type, as in "Ni Cu", or is NULL for the file's order. `masses`, unless NULL, is
+ * filled from the file. Its terms are "embedding" and "pair". */
+PL_API pl_status pl_eam_create(pl_system *system, const char *path, const char *elements,
+                               pl_dat *types, pl_dat *masses, pl_potential **potential);
+
+/* coulomb q_i q_j / r over a periodic box, but for the pairs in `exclusions`, which is from
+ * pl_dat_create_bonds or NULL. It is split into erfc(alpha r) / r within `cutoff`, and the waves
+ * with |k| < `wave_cutoff`. A `max_index` other than 0 also limits their three integer indices.
+ * Its terms are "real", "reciprocal", "self" and "excluded". */
+PL_API pl_status pl_ewald_create(pl_system *system, pl_dat *charges, pl_dat *exclusions,
+                                 double coulomb, double alpha, double cutoff, double wave_cutoff,
+                                 int max_index, pl_potential **potential);
+
+/* Dissipative particle dynamics: a force of `repulsion` (1 - r / cutoff) by pair of types, with
+ * friction and noise that conserve momentum. Its one term is "pair". */
+PL_API pl_status pl_dpd_create(pl_system *system, pl_dat *velocities, pl_dat *types, int type_count,
+                               const double *repulsion, double cutoff, double temperature,
+                               double friction, double time_step, pl_potential **potential);
+
+/* As pl_loop_set_outputs, with arrays of PL_F64. */
+PL_API pl_status pl_potential_set_outputs(pl_potential *potential, pl_dat *force, pl_array *energy,
+                                          pl_array *virial, pl_access access);
+PL_API pl_status pl_potential_run(pl_potential *potential);
+
+/* One term of the energy of the latest run, which must have had an `energy` output. */
+PL_API pl_status pl_potential_get_term(const pl_potential *potential, const char *name,
+                                       double *energy);
+
+/* The range of its pair loops. */
+PL_API double pl_potential_cutoff(const pl_potential *potential);
+
+/* Call it before the system is destroyed. Accepts NULL. */
+PL_API void pl_potential_destroy(pl_potential *potential);
+
+/* ---- Dynamics: particle loops, whose numbers pl_loop_set_scalar can change by these names ---- */
+
+/* A step of velocity Verlet is `first_half`, then the forces, then `second_half`. */
+PL_API pl_status pl_verlet_create(pl_system *system, pl_dat *velocities, pl_dat *forces,
+                                  pl_dat *masses, double time_step, pl_loop **first_half,
+                                  pl_loop **second_half);
+
+/* Thermostats, to run once a step. `rate` is that at which a velocity decays, or is drawn anew. */
+PL_API pl_status pl_langevin_create(pl_system *system, pl_dat *velocities, pl_dat *masses,
+                                    double temperature, double rate, double time_step,
+                                    pl_loop **loop);
+PL_API pl_status pl_andersen_create(pl_system *system, pl_dat *velocities, pl_dat *masses,
+                                    double temperature, double rate, double time_step,
+                                    pl_loop **loop);
+
+/* ---- Starting points ---- */
+
+typedef enum { PL_LATTICE_SC, PL_LATTICE_BCC, PL_LATTICE_FCC } pl_lattice;
+
+/* Fills the box with `cells[k]` conventional cells along vector k, which an open axis needs too.
+ * Ids run through a cell's sites, and then along the third, second and first vector. */
+PL_API pl_status pl_particles_add_lattice(pl_system *system, pl_lattice lattice,
+                                          const int cells[3]);
+
+/* Maxwell's distribution, with no net momentum and exactly `temperature` over 3 N - 3 degrees. */
+PL_API pl_status pl_system_draw_velocities(pl_system *system, pl_dat *velocities, pl_dat *masses,
+                                           double temperature);
+
+/* ---- Measurements. `members` are as in pl_loop_set_subsets ---- */
+
+PL_API pl_status pl_system_measure_kinetic_energy(pl_system *system, pl_dat *velocities,
+                                                  pl_dat *masses, double *energy);
+
+/* Over 3 N - `constraints` degrees of freedom: give 3 where momentum is conserved. */
+PL_API pl_status pl_system_measure_temperature(pl_system *system, pl_dat *velocities,
+                                               pl_dat *masses, int64_t constraints,
+                                               double *temperature);
+
+/* From the velocities and the `virial` output of the potentials. */
+PL_API pl_status pl_system_measure_pressure(pl_system *system, pl_dat *velocities, pl_dat *masses,
+                                            pl_array *virial, double *pressure);
+
+/* What a uniform fluid beyond the cutoffs adds to the whole system's energy and to its pressure. */
+PL_API pl_status pl_system_measure_lennard_jones_tail(pl_system *system, pl_dat *types,
+                                                      int type_count, const double *epsilon,
+                                                      const double *sigma, const double *cutoff,
+                                                      double *energy, double *pressure);
+
+/* g(r) in `bins` equal bins from 0 to `cutoff`. */
+PL_API pl_status pl_system_measure_radial_distribution(pl_system *system, pl_dat *i_members,
+                                                       pl_dat *j_members, double cutoff, int bins,
+                                                       double *distribution);
+
+/* From the positions in `origins`. */
+PL_API pl_status pl_system_measure_mean_squared_displacement(pl_system *system, pl_dat *origins,
+                                                             pl_dat *members, double *mean);
+
+/* A pair loop that writes Steinhardt's q4 and q6 over the neighbours within `cutoff` to the two
+ * components of `order`, or zeros where there is no neighbour. */
+PL_API pl_status pl_steinhardt_create(pl_system *system, double cutoff, pl_dat *order,
+                                      pl_loop **loop);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,0 +1,82 @@
+/* Dissipative particle dynamics, as Groot and Warren give it in J. Chem. Phys. 107, 4423 (1997). */
+#include "kernels/stock/potential.h"
+
+static const char dpd[] = {
+#include "dpd.body.inc"
+};
+static const char dpd_force[] = {
+#include "dpd_force.body.inc"
+};
+static const char dpd_totals[] = {
+#include "dpd_totals.body.inc"
+};
+
+enum { FORCE, TOTALS };
+
+/* Both loops draw the same noise, which depends only on the step and the pair. */
+static pl_status run(pl_potential *potential)
+{
+    pl_loop **loops = potential->loops;
+    if (potential->outputs.force) {
+        PL_TRY(pl_loop_bind_dat(loops[FORCE], "F", potential->outputs.force,
+                                potential->outputs.access));
+        PL_TRY(pl_loop_run(loops[FORCE]));
+    }
+    if (!potential->outputs.energy && !potential->outputs.virial)
+        return PL_OK;
+    PL_TRY(pl_loop_run(loops[TOTALS]));
+    PL_TRY(pl_potential_collect_energy(potential, 0));
+    return pl_potential_collect_virial(potential);
+}
+
+typedef struct {
+    pl_dat *velocities, *types;
+    int type_count;
+    const double *repulsion;
+    double cutoff;
+    const pl_parameter *parameters;
+} request;
+
+static pl_status add_loop(pl_potential *potential, const request *wanted, int which)
+{
+    const pl_recipe recipe = {
+        PAIR_LOOP,      "dpd",         {dpd, which == FORCE ? dpd_force : dpd_totals},
+        wanted->cutoff, .typed = true, .types = wanted->types};
+    PL_TRY(pl_stock_loop_create(potential->system, &recipe, &potential->loops[which]));
+    pl_loop *loop = potential->loops[which];
+    PL_TRY(pl_stock_set_parameters(loop, wanted->parameters, pl_loop_set_constant));
+    PL_TRY(pl_loop_bind_table(loop, "REPULSION", potential->arrays[0]));
+    PL_TRY(pl_loop_bind_random(loop, "R", STREAM_DPD));
+    return pl_loop_bind_dat(loop, "V", wanted->velocities, PL_READ);
+}
+
+static pl_status build(pl_system *system, const request *wanted, pl_potential **potential)
+{
+    static const pl_potential_kind kind = {sizeof(pl_potential), {"pair"}, run, NULL};
+    const int types = wanted->type_count;
+    PL_TRY(pl_stock_check_real("velocities", wanted->velocities, 3));
+    PL_TRY(pl_stock_check_types(wanted->types, types));
+    PL_TRY(pl_stock_check_table("repulsion", wanted->repulsion, types, ANY_SIGN));
+    PL_TRY(pl_stock_check_parameters(wanted->parameters));
+    PL_TRY(pl_potential_start(system, &kind, potential));
+    pl_potential *made = *potential;
+    made->cutoff = wanted->cutoff;
+    PL_TRY(pl_stock_array_create(system, PL_F64, types * types, wanted->repulsion, made->arrays));
+    PL_TRY(add_loop(made, wanted, FORCE));
+    PL_TRY(add_loop(made, wanted, TOTALS));
+    PL_TRY(pl_loop_bind_array(made->loops[TOTALS], "U", made->loop_energy, PL_INC_ZERO));
+    return pl_loop_bind_array(made->loops[TOTALS], "W", made->loop_virial, PL_INC_ZERO);
+}
+
+pl_status pl_dpd_create(pl_system *system, pl_dat *velocities, pl_dat *types, int type_count,
+                        const double *repulsion, double cutoff, double temperature, double friction,
+                        double time_step, pl_potential **potential)
+{
+    REQUIRE_SYSTEM_AND(potential);
+    PL_REQUIRE(velocities);
+    const pl_parameter *parameters =
+        PARAMETERS(PARAMETER(cutoff, POSITIVE), PARAMETER(temperature, NOT_NEGATIVE),
+                   PARAMETER(friction, NOT_NEGATIVE), PARAMETER(time_step, POSITIVE));
+    const request wanted = {velocities, types, type_count, repulsion, cutoff, parameters};
+    return pl_potential_finish(__func__, build(system, &wanted, potential), potential);
+}

@@ -1,0 +1,237 @@
+/* Reads the funcfl and setfl formats of embedded-atom tables, and tells them apart. */
+#include "kernels/stock/eam_file.h"
+
+#include "src/io/lines.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A spline takes five samples, and funcfl's last one is dropped. */
+enum { MIN_SAMPLES = 6, MAX_SAMPLES = 10000000 };
+
+typedef struct {
+    pl_lines lines;
+    char *rest; /* of the latest line; NULL at the end of the file */
+} reader;
+
+static pl_status next_line(reader *input)
+{
+    PL_TRY(pl_lines_next(&input->lines, &input->rest));
+    if (input->rest)
+        input->rest[strcspn(input->rest, "#")] = '\0';
+    return PL_OK;
+}
+
+/* Stays on the latest line while it has words left. */
+static pl_status find_word(reader *input)
+{
+    while (input->rest && !*pl_skip_blanks(input->rest))
+        PL_TRY(next_line(input));
+    return PL_OK;
+}
+
+static pl_status start_line(reader *input, const char *what)
+{
+    if (input->rest && *pl_skip_blanks(input->rest))
+        return PL_LINES_FAIL(&input->lines,
+                             "`%.40s` is left over where a line should start with %s",
+                             pl_cut_word(&input->rest), what);
+    PL_TRY(find_word(input));
+    return input->rest ? PL_OK : PL_LINES_FAIL(&input->lines, "the file ends before %s", what);
+}
+
+static pl_status take_word(reader *input, const char *what, char **word)
+{
+    *word = pl_cut_word(&input->rest);
+    return *word ? PL_OK : PL_LINES_FAIL(&input->lines, "the line ends before %s", what);
+}
+
+static pl_status take_real(reader *input, const char *what, double *value)
+{
+    char *word;
+    PL_TRY(take_word(input, what, &word));
+    PL_TRY(pl_lines_parse_real(&input->lines, what, word, value));
+    if (!isfinite(*value))
+        return PL_LINES_FAIL(&input->lines, "%s: `%.40s` is not finite", what, word);
+    return PL_OK;
+}
+
+static pl_status take_positive(reader *input, const char *what, double *value)
+{
+    PL_TRY(take_real(input, what, value));
+    return *value > 0 ? PL_OK : PL_LINES_FAIL(&input->lines, "%s must be positive", what);
+}
+
+static pl_status take_integer(reader *input, const char *what, int least, int most, int64_t *value)
+{
+    char *word;
+    PL_TRY(take_word(input, what, &word));
+    PL_TRY(pl_lines_parse_integer(&input->lines, what, word, value));
+    if (*value < least || *value > most)
+        return PL_LINES_FAIL(&input->lines, "%s is %" PRId64 ", and must be from %d to %d", what,
+                             *value, least, most);
+    return PL_OK;
+}
+
+/* The lattice constant and structure that follow are only a remark. */
+static pl_status take_element(reader *input, double *mass)
+{
+    int64_t atomic_number;
+    PL_TRY(take_integer(input, "the atomic number", 0, INT32_MAX, &atomic_number));
+    PL_TRY(take_positive(input, "the mass", mass));
+    input->rest += strlen(input->rest);
+    return PL_OK;
+}
+
+static pl_status allocate(pl_eam_tables *tables, int count)
+{
+    tables->samples = calloc((size_t)tables->count, (size_t)count * sizeof *tables->samples);
+    return tables->samples ? PL_OK : PL_OUT_OF_MEMORY();
+}
+
+static pl_status take_grid(reader *input, pl_eam_file *file)
+{
+    pl_eam_tables *embedding = &file->embedding, *density = &file->density;
+    PL_TRY(take_integer(input, "Nrho", MIN_SAMPLES, MAX_SAMPLES, &embedding->count));
+    PL_TRY(take_positive(input, "drho", &embedding->spacing));
+    PL_TRY(take_integer(input, "Nr", MIN_SAMPLES, MAX_SAMPLES, &density->count));
+    PL_TRY(take_positive(input, "dr", &density->spacing));
+    PL_TRY(take_positive(input, "the cutoff", &file->cutoff));
+    /* Many files put the cutoff a step past the last sample, and round it. */
+    if (file->cutoff > (double)(density->count + 1) * density->spacing)
+        return PL_LINES_FAIL(&input->lines,
+                             "the cutoff lies beyond the tables, which end at Nr dr");
+    file->pair = *density;
+    const int elements = file->element_count;
+    PL_TRY(allocate(embedding, elements));
+    PL_TRY(allocate(density, elements));
+    return allocate(&file->pair, pl_eam_pair_table(elements, 0));
+}
+
+static pl_status read_table(reader *input, const char *what, pl_eam_tables *tables, int table)
+{
+    for (int64_t n = 0; n < tables->count; n++) {
+        PL_TRY(find_word(input));
+        if (!input->rest)
+            return PL_LINES_FAIL(&input->lines,
+                                 "the file ends after %" PRId64 " of the %" PRId64 " values of %s",
+                                 n, tables->count, what);
+        PL_TRY(take_real(input, what, &tables->samples[table * tables->count + n]));
+    }
+    return PL_OK;
+}
+
+static pl_status read_setfl(reader *input, pl_eam_file *file)
+{
+    int64_t elements;
+    PL_TRY(take_integer(input, "the number of elements", 1, MAX_ELEMENTS, &elements));
+    file->element_count = (int)elements;
+    for (int element = 0; element < elements; element++) {
+        char *name;
+        PL_TRY(take_word(input, "the name of each element", &name));
+        if (strlen(name) >= sizeof file->names[element])
+            return PL_LINES_FAIL(&input->lines, "the element's name `%.40s` is too long", name);
+        memcpy(file->names[element], name, strlen(name) + 1);
+    }
+    PL_TRY(start_line(input, "Nrho"));
+    PL_TRY(take_grid(input, file));
+    for (int element = 0; element < elements; element++) {
+        pl_status status = start_line(input, "an atomic number");
+        if (status == PL_OK)
+            status = take_element(input, &file->masses[element]);
+        if (status != PL_OK && element > 0)
+            pl_set_error("%s (a Finnis-Sinclair file has more tables, and is not supported)",
+                         pl_last_error());
+        PL_TRY(status);
+        PL_TRY(read_table(input, "the embedding energy", &file->embedding, element));
+        PL_TRY(read_table(input, "the density", &file->density, element));
+    }
+    for (int table = 0; table < pl_eam_pair_table(file->element_count, 0); table++)
+        PL_TRY(read_table(input, "the pair energy", &file->pair, table));
+    return PL_OK;
+}
+
+/* `header` is the second and third lines. */
+static pl_status read_funcfl(reader *input, char *header[2], pl_eam_file *file)
+{
+    file->element_count = 1;
+    reader earlier = {{.path = input->lines.path, .number = 2}, header[0]};
+    PL_TRY(take_element(&earlier, file->masses));
+    earlier = (reader){{.path = input->lines.path, .number = 3}, header[1]};
+    PL_TRY(take_grid(&earlier, file));
+    PL_TRY(read_table(input, "the embedding energy", &file->embedding, 0));
+    PL_TRY(read_table(input, "the effective charge", &file->pair, 0));
+    PL_TRY(read_table(input, "the density", &file->density, 0));
+
+    /* The files were fitted with these roundings of the hartree in eV and the bohr in angstroms. */
+    const double coulomb = 27.2 * 0.529;
+    for (int64_t n = 0; n < file->pair.count; n++)
+        file->pair.samples[n] *= coulomb * file->pair.samples[n];
+    /* LAMMPS moves funcfl tables onto a grid with the same spacing and one sample fewer. */
+    file->embedding.count--;
+    file->density.count--;
+    file->pair.count--;
+    return PL_OK;
+}
+
+/* The fourth line of setfl is a count and names, where that of funcfl has only numbers. */
+static bool names_elements(char *line)
+{
+    char *count = pl_skip_blanks(line), *after = count + strspn(count, "+0123456789");
+    const char initial = (char)(*pl_skip_blanks(after) | 0x20);
+    return after != count && pl_is_blank(*after) && initial >= 'a' && initial <= 'z';
+}
+
+static pl_status read_either(reader *input, char *header[2], pl_eam_file *file)
+{
+    for (int line = 1; line <= 4; line++) {
+        PL_TRY(next_line(input));
+        if (!input->rest)
+            return PL_LINES_FAIL(&input->lines, "the file ends within its header");
+        if (line == 2 || line == 3) {
+            header[line - 2] = strdup(input->rest);
+            if (!header[line - 2])
+                return PL_OUT_OF_MEMORY();
+        }
+    }
+    PL_TRY(find_word(input));
+    if (input->rest && names_elements(input->rest)) {
+        PL_TRY(read_setfl(input, file));
+    } else {
+        const pl_status status = read_funcfl(input, header, file);
+        if (status == PL_ERROR_FORMAT && !file->cutoff)
+            pl_set_error("%s (read as funcfl, since line 4 does not name elements as setfl's does)",
+                         pl_last_error());
+        PL_TRY(status);
+    }
+    PL_TRY(find_word(input));
+    if (input->rest)
+        return PL_LINES_FAIL(&input->lines,
+                             "`%.40s` follows the last table: the header's counts are wrong, or "
+                             "the format is neither funcfl nor setfl",
+                             pl_cut_word(&input->rest));
+    return PL_OK;
+}
+
+pl_status pl_eam_file_read(const char *path, pl_eam_file *file)
+{
+    *file = (pl_eam_file){0};
+    reader input = {0};
+    char *header[2] = {NULL, NULL};
+    pl_status status = pl_lines_open(&input.lines, path);
+    if (status == PL_OK)
+        status = read_either(&input, header, file);
+    pl_lines_close(&input.lines);
+    free(header[0]);
+    free(header[1]);
+    return status;
+}
+
+void pl_eam_file_free(pl_eam_file *file)
+{
+    free(file->embedding.samples);
+    free(file->density.samples);
+    free(file->pair.samples);
+}

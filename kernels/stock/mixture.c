@@ -1,0 +1,129 @@
+/* Lennard-Jones mixtures, and the tail beyond their cutoffs. */
+#include "kernels/stock/setup.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char mixture_energy[] = {
+#include "mixture.energy.inc"
+};
+static const char count_types[] = {
+#include "count_types.body.inc"
+};
+
+typedef struct {
+    pl_dat *types;
+    int type_count;
+    const double *epsilon, *sigma, *cutoff;
+} mixture;
+
+static pl_status check_mixture(const mixture *given)
+{
+    PL_TRY(pl_stock_check_types(given->types, given->type_count));
+    PL_TRY(pl_stock_check_table("epsilon", given->epsilon, given->type_count, ANY_SIGN));
+    PL_TRY(pl_stock_check_table("sigma", given->sigma, given->type_count, POSITIVE));
+    return pl_stock_check_table("cutoff", given->cutoff, given->type_count, POSITIVE);
+}
+
+enum { EPSILON4, SIGMA2, CUTOFF2, OFFSET, SLOPE, TABLE_COUNT };
+
+/* A shift subtracts the line OFFSET + SLOPE r. */
+static double table_entry(const mixture *given, pl_shift shift, int table, int pair)
+{
+    const double epsilon4 = 4 * given->epsilon[pair], sigma = given->sigma[pair];
+    const double cutoff = given->cutoff[pair], s6 = pow(sigma / cutoff, 6);
+    const double slope = shift == PL_SHIFT_FORCE ? 6 * epsilon4 * s6 * (1 - 2 * s6) / cutoff : 0;
+    const double entries[TABLE_COUNT] = {epsilon4, sigma * sigma, cutoff * cutoff,
+                                         epsilon4 * s6 * (s6 - 1) - slope * cutoff, slope};
+    return entries[table];
+}
+
+static pl_status bind_tables(pl_system *system, const mixture *given, pl_shift shift,
+                             double *values, pl_loop *loop)
+{
+    static const char *const symbols[] = {"EPSILON4", "SIGMA2", "CUTOFF2", "OFFSET", "SLOPE"};
+    const int pairs = given->type_count * given->type_count;
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        for (int pair = 0; pair < pairs; pair++)
+            values[pair] = table_entry(given, shift, table, pair);
+        pl_array *array;
+        PL_TRY(pl_stock_array_create(system, PL_F64, pairs, values, &array));
+        PL_TRY(pl_loop_bind_table(loop, symbols[table], array));
+    }
+    PL_TRY(pl_loop_set_integer_constant(loop, "shifts_energy", shift != PL_SHIFT_NONE));
+    return pl_loop_set_integer_constant(loop, "shifts_force", shift == PL_SHIFT_FORCE);
+}
+
+static pl_status build(pl_system *system, const mixture *given, pl_shift shift, pl_loop **loop)
+{
+    PL_TRY(check_mixture(given));
+    if ((unsigned)shift > PL_SHIFT_FORCE)
+        return REFUSE("`shift` is %d, which is not a pl_shift", (int)shift);
+    pl_recipe recipe = {ENERGY_LOOP,
+                        "lennard_jones_mixture",
+                        {mixture_energy},
+                        .typed = true,
+                        .types = given->types};
+    const int pairs = given->type_count * given->type_count;
+    for (int pair = 0; pair < pairs; pair++)
+        recipe.cutoff = fmax(recipe.cutoff, given->cutoff[pair]);
+    PL_TRY(pl_stock_loop_create(system, &recipe, loop));
+    double *values = malloc((size_t)pairs * sizeof *values);
+    pl_status status = pl_stock_agree(system, values ? PL_OK : PL_OUT_OF_MEMORY());
+    if (status == PL_OK)
+        status = bind_tables(system, given, shift, values, *loop);
+    free(values);
+    return status;
+}
+
+pl_status pl_lennard_jones_mixture_create(pl_system *system, pl_dat *types, int type_count,
+                                          const double *epsilon, const double *sigma,
+                                          const double *cutoff, pl_shift shift, pl_loop **loop)
+{
+    REQUIRE_SYSTEM_AND(loop);
+    const mixture given = {types, type_count, epsilon, sigma, cutoff};
+    return pl_stock_finish(__func__, build(system, &given, shift, loop), loop);
+}
+
+static pl_status count_by_type(pl_system *system, const mixture *given, double *counts,
+                               pl_loop **loop)
+{
+    counts[0] = (double)pl_particles_count(system);
+    if (!given->types)
+        return PL_OK;
+    PL_TRY(pl_particle_loop_create(system, "count_types", count_types, loop));
+    PL_TRY(pl_loop_bind_dat(*loop, "TYPE", given->types, PL_READ));
+    return pl_stock_sum(system, *loop, given->type_count, counts);
+}
+
+static pl_status measure_tail(pl_system *system, const mixture *given, double *energy,
+                              double *pressure, pl_loop **loop)
+{
+    double volume, counts[MAX_TYPES];
+    PL_TRY(check_mixture(given));
+    PL_TRY(pl_stock_volume(system, &volume, NULL));
+    PL_TRY(count_by_type(system, given, counts, loop));
+    *energy = *pressure = 0;
+    const int types = given->type_count;
+    for (int pair = 0; pair < types * types; pair++) {
+        const double sigma = given->sigma[pair], s3 = pow(sigma / given->cutoff[pair], 3);
+        const double scale = 8 * M_PI / 3 * counts[pair / types] * counts[pair % types] / volume *
+                             given->epsilon[pair] * pow(sigma, 3);
+        *energy += scale * (pow(s3, 3) / 3 - s3);
+        *pressure += scale * (4 * pow(s3, 3) / 3 - 2 * s3) / volume;
+    }
+    return PL_OK;
+}
+
+pl_status pl_system_measure_lennard_jones_tail(pl_system *system, pl_dat *types, int type_count,
+                                               const double *epsilon, const double *sigma,
+                                               const double *cutoff, double *energy,
+                                               double *pressure)
+{
+    PL_REQUIRE(system);
+    PL_REQUIRE(energy);
+    PL_REQUIRE(pressure);
+    const mixture given = {types, type_count, epsilon, sigma, cutoff};
+    pl_loop *loop = NULL;
+    return pl_stock_discard(__func__, measure_tail(system, &given, energy, pressure, &loop), &loop);
+}
