@@ -50,4 +50,5 @@ import('pkgconfig').generate(library, libraries: '-lm',
 
 subdir('src/cli')
 subdir('bench')
+subdir('examples')
 subdir('tests')
