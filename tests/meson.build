@@ -62,3 +62,4 @@ test('install', find_program('test_install.sh'),
 subdir('files')
 subdir('language')
 subdir('ranks')
+subdir('stock')

@@ -1,0 +1,99 @@
+/* Each program in examples/ runs, and prints what the physics says that it should. */
+#include "tests/stock/child.h"
+#include "tests/stock/fixture.h"
+
+/* The caller frees what it printed. */
+static char *run_example(const char *name, const char *const arguments[3])
+{
+    file_path program;
+    snprintf(program.text, sizeof program.text, "%s/%s", EXAMPLES_FOLDER, name);
+    const char *words[5] = {program.text};
+    if (arguments)
+        memcpy(words + 1, arguments, 3 * sizeof *words);
+    char *output = output_of(words, (const char *const *)environ);
+    assert_non_null(output);
+    print_message("%s", output);
+    return output;
+}
+
+/* The liquid's energy at T = 1 is about -6.0. */
+static void binary_glass_stops_diffusing(void **state)
+{
+    (void)state;
+    char *output = run_example("binary_glass", NULL);
+    double hot[2], liquid[2], glass[2];
+    read_after(output, "T = 2:", hot, 2);
+    read_after(output, "T = 1:", liquid, 2);
+    read_after(output, "T = 0.1:", glass, 2);
+    assert_within(liquid[0], -6.0, 0.2);
+    assert_true(hot[1] > 0.8 && liquid[1] > 0.2 && glass[1] < 0.03);
+    free(output);
+}
+
+static void copper_keeps_its_energy(void **state)
+{
+    (void)state;
+    const file_path table = lammps_table("Cu_u3.eam");
+    char *output = run_example("copper", (const char *[3]){table.text});
+    double cohesion, last[3];
+    read_after(output, "cohesive energy in eV:", &cohesion, 1);
+    read_after(output, "step 500:", last, 3);
+    assert_within(cohesion, 3.54, 1e-4);
+    /* Half of the heat goes into the springs. */
+    assert_within(last[0], 600, 70);
+    assert_within(last[2], -3.54 + 1.5 * 8.617333e-5 * 1200 * 499 / 500, 2e-4);
+    free(output);
+}
+
+/* Straight chains span 6.2. Nine free bonds of 0.7 span 2.1, and repulsion adds a little. */
+static void polymers_coil(void **state)
+{
+    (void)state;
+    char *output = run_example("polymer_melt", NULL);
+    double last[2];
+    read_after(output, "step 2000:", last, 2);
+    assert_within(last[0], 1, 0.12);
+    assert_within(last[1], 2.5, 0.4);
+    free(output);
+}
+
+static void deposited_atoms_stick(void **state)
+{
+    (void)state;
+    char *output = run_example("deposition", NULL);
+    double atoms[3];
+    read_after(output, "dropped, landed and lost:", atoms, 3);
+    assert_true(atoms[0] == 30 && atoms[1] >= 26 && atoms[1] + atoms[2] <= 30);
+    free(output);
+}
+
+static void structure_tells_crystals_apart(void **state)
+{
+    (void)state;
+    static const char frames[] = "4\nLattice=\"1.5 0 0 0 1.5 0 0 0 1.5\"\n"
+                                 "A 0 0 0\nA 0 0.75 0.75\nA 0.75 0 0.75\nA 0.75 0.75 0\n"
+                                 "2\nLattice=\"1.2 0 0 0 1.2 0 0 0 1.2\"\nA 0 0 0\nA 0.6 0.6 0.6\n";
+    const file_path path = scratch_file(frames, sizeof frames - 1);
+    char *output = run_example("structure", (const char *[3]){path.text, "2", "1.35"});
+    unlink(path.text);
+    static const double expected[2][3] = {{1.0607, 0.1909, 0.5745}, {1.0392, 0.0364, 0.5107}};
+    for (int frame = 0; frame < 2; frame++) {
+        double found[3];
+        read_after(output, frame ? "frame 1:" : "frame 0:", found, 3);
+        for (int n = 0; n < 3; n++)
+            assert_within(found[n], expected[frame][n], n ? 1e-4 : 0.014);
+    }
+    free(output);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(binary_glass_stops_diffusing),
+        cmocka_unit_test(copper_keeps_its_energy),
+        cmocka_unit_test(polymers_coil),
+        cmocka_unit_test(deposited_atoms_stick),
+        cmocka_unit_test(structure_tells_crystals_apart),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
