@@ -1,6 +1,11 @@
 executable('melt_wordings', 'melt_wordings.c', melt_sources, c_args: strict_args,
   include_directories: include_directories('../src/cli'), dependencies: pairloop_dep)
 
+foreach name : ['potentials', 'potentials_equation_of_state']
+  executable(name, name + '.c', c_args: strict_args,
+    include_directories: include_directories('../examples'), dependencies: pairloop_dep)
+endforeach
+
 if mpi.found()
   traffic_sources = files('traffic.c')
   executable('melt_traffic', 'melt_traffic.c', traffic_sources, melt_sources, c_args: strict_args,

@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Measure the stock potentials and derived forces against their targets, as a Markdown table.
+
+Each side first tries its skins, and LAMMPS its plain and `opt` styles. The fastest set-ups then
+run in alternating rounds on one core. Progress goes to standard error.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from compare import Row, Run, format_row, measure, measure_rounds
+
+# For each model: its least ratio to LAMMPS, the skins to try, and whether it has an `opt` style.
+MODELS = {
+    "morse": (3.0, ("0.3", "0.5"), True),
+    "kob-andersen": (2.5, ("0.3", "0.45"), True),
+    "eam": (2.0, ("0.6", "1.0"), True),
+    "dpd": (2.0, ("0.25", "0.45"), False),
+}
+GROUPS = (*MODELS, "expression", "openmm")
+WARM_UP = "100"
+MELT_WARM_UP = "200"  # as in melt.py
+
+
+def fastest(runs: Iterable[Run], cores: list[int]) -> Run:
+    """The best of some set-ups, by one run of each."""
+    with tempfile.TemporaryDirectory() as scratch:
+        return max(runs, key=lambda run: measure(run, cores, Path(scratch)))
+
+
+def list_rows(options: argparse.Namespace) -> list[Row]:
+    """The chosen targets, with each side's best set-up."""
+    cells, steps, table = str(options.cells), str(options.steps), str(options.table)
+
+    @cache
+    def pairloop(model: str, precision: str = "double") -> Run:
+        skins, warm_up = (MODELS[model][1], WARM_UP) if model in MODELS else ((), MELT_WARM_UP)
+        program = str(options.build / "bench/potentials")
+        rest = (precision, cells, warm_up, steps, table)
+        runs = [Run((program, model, skin, *rest)) for skin in ("auto", *skins)]
+        return fastest(runs, options.cores) if skins else runs[0]
+
+    def lammps(model: str, skin: str, suffix: tuple[str, ...]) -> Run:
+        script = str(Path(__file__).with_suffix(".lammps"))
+        program = options.dpd_lammps if model == "dpd" and options.dpd_lammps else options.lammps
+        command = [str(program), "-in", script, "-screen", "none", "-log", "none", *suffix]
+        variables = dict(skin=skin, cells=cells, warm_up=WARM_UP, steps=steps, table=table)
+        for name, value in {"model": model.replace("-", "_"), **variables}.items():
+            command += ["-var", name, value]
+        return Run(tuple(command))
+
+    rows = []
+    for model, (target, skins, has_opt) in MODELS.items():
+        if model in options.only:
+            suffixes = [(), ("-sf", "opt")] if has_opt else [()]
+            rivals = (lammps(model, skin, suffix) for skin in skins for suffix in suffixes)
+            rival = fastest(rivals, options.cores)
+            rows.append(Row(model, f"{model}, against LAMMPS", pairloop(model), rival, target))
+    if "expression" in options.only:
+        label = "melt from an expression, against the hand-written body"
+        rows.append(
+            Row("expression", label, pairloop("melt-expression"), pairloop("melt-body"), 0.9)
+        )
+    if "openmm" in options.only:
+        command = (sys.executable, str(options.peers), "openmm", "--cells", cells, "--steps", steps)
+        label = "melt from an expression in mixed, against OpenMM"
+        ours = pairloop("melt-expression", "mixed")
+        rows.append(Row("openmm", label, ours, Run(command, key=None), 15))
+    return rows
+
+
+def main() -> None:
+    """Parse the command line, measure and print."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the Meson build folder")
+    parser.add_argument("lammps", type=Path, help="the lmp program, of 2022 or later")
+    parser.add_argument("peers", type=Path, help="the melt.py that times OpenMM")
+    parser.add_argument("--dpd-lammps", type=Path, help="an lmp with DPD-BASIC, if that has none")
+    parser.add_argument("--table", type=Path, default="/usr/share/lammps/potentials/Cu_u3.eam")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--cells", type=int, default=16, help="fcc cells a side")
+    parser.add_argument("--steps", type=int, default=150, help="timed steps in each run")
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
+    parser.add_argument("--cores", nargs=1, type=int, default=[min(os.sched_getaffinity(0))])
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    for path in (options.build / "bench/potentials", options.lammps, options.peers, options.table):
+        if not path.is_file():
+            parser.error(f"there is no {path}")
+
+    rows = list_rows(options)
+    values = measure_rounds(rows, options.rounds, options.cores)
+    print(
+        f"{4 * options.cells**3:,} particles, medians of {options.rounds} rounds, "
+        "in million particle-steps per second.\n\n"
+        "| System | pairloop | Baseline | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|"
+    )
+    print("\n".join(format_row(row, values) for row in rows))
+
+
+if __name__ == "__main__":
+    main()
