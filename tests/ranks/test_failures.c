@@ -113,7 +113,7 @@ static void running_out_of_memory_on_one_rank_fails_on_all(void **state)
             *sum = new_loop(system, "S[0] += 1;", 1.2, "", PL_READ);
     pl_array *array;
     pl_dat *dat;
-    OK(pl_array_create(system, "S", PL_F64, 1 << 27, &array));
+    OK(pl_array_create(system, "S", PL_F64, 1 << 25, &array));
     OK(pl_loop_bind_array(sum, "S", array, PL_INC));
     OK(pl_loop_run(count));
 
@@ -125,10 +125,10 @@ static void running_out_of_memory_on_one_rank_fails_on_all(void **state)
     fclose(sizes);
     getrlimit(RLIMIT_AS, &usual);
     tight = usual;
-    tight.rlim_cur = strtoul(pages, NULL, 10) * (rlim_t)getpagesize() + (200 << 20);
+    tight.rlim_cur = strtoul(pages, NULL, 10) * (rlim_t)getpagesize() + (150 << 20);
     setrlimit(RLIMIT_AS, is_last(system) ? &tight : &usual);
     assert_fails(pl_loop_run(sum), PL_ERROR_MEMORY, "out of memory");
-    assert_fails(pl_array_create(system, "T", PL_F64, 1 << 27, &array), PL_ERROR_MEMORY, "\"T\"");
+    assert_fails(pl_array_create(system, "T", PL_F64, 1 << 25, &array), PL_ERROR_MEMORY, "\"T\"");
     setrlimit(RLIMIT_AS, &usual);
     OK(pl_dat_create(system, "T", PL_F64, 1, &dat));
     assert_still_counts(system, count);
