@@ -11,7 +11,8 @@ library_sources += files(
   'passes/derivative.c', 'passes/forces.c', 'passes/tables.c',
   'passes/mirror.c', 'passes/narrow.c', 'passes/reassociate.c', 'passes/rewrite.c',
   'print/body.c', 'print/frame.c', 'print/pair_loop.c', 'print/particle_loop.c',
-  'print/joins.c', 'print/pasted_bindings.c',
+  'print/joins.c', 'print/prepared.c',
+  'print/pasted_bindings.c',
   'print/pasted_loop.c', 'print/runtime.c', 'print/shape_neighbours.c', 'print/shape_tiles.c')
 
 library_sources += embed.process('runtime/abi.h', 'runtime/cluster.h', 'runtime/math.h',

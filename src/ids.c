@@ -16,9 +16,41 @@ static int by_id(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static pl_status refuse_repeat(int64_t id)
+{
+    return PL_FAIL(PL_ERROR_ARGUMENT, "`ids` has the id %" PRId64 " twice", id);
+}
+
+/* Ids with few gaps, as most are, need no sort: a table of all `span` of them is counted through.
+ */
+static pl_status place_dense_ids(int64_t *ids, int count, int64_t first, int64_t least, size_t span)
+{
+    int *below = calloc(span + 1, sizeof *below);
+    if (!below)
+        return PL_OUT_OF_MEMORY();
+    pl_status status = PL_OK;
+    for (int k = 0; k < count; k++)
+        if (below[ids[k] - least + 1]++)
+            status = refuse_repeat(ids[k]);
+    for (size_t k = 0; k < span; k++)
+        below[k + 1] += below[k];
+    for (int k = 0; k < count; k++)
+        ids[k] = first + below[ids[k] - least];
+    free(below);
+    return status;
+}
+
 /* Replaces each id by `first` plus its place among them. */
 static pl_status replace_by_places(int64_t *ids, int count, int64_t first)
 {
+    int64_t least = INT64_MAX, greatest = 0;
+    for (int k = 0; k < count; k++) {
+        least = ids[k] < least ? ids[k] : least;
+        greatest = ids[k] > greatest ? ids[k] : greatest;
+    }
+    const uint64_t gap = (uint64_t)greatest - (uint64_t)least;
+    if (count > 0 && gap < 4 * (uint64_t)count)
+        return place_dense_ids(ids, count, first, least, gap + 1);
     numbered_id *sorted = calloc((size_t)count + 1, sizeof *sorted);
     if (!sorted)
         return PL_OUT_OF_MEMORY();
@@ -28,7 +60,7 @@ static pl_status replace_by_places(int64_t *ids, int count, int64_t first)
     pl_status status = PL_OK;
     for (int k = 0; k < count; k++) {
         if (k && sorted[k].id == sorted[k - 1].id)
-            status = PL_FAIL(PL_ERROR_ARGUMENT, "`ids` has the id %" PRId64 " twice", sorted[k].id);
+            status = refuse_repeat(sorted[k].id);
         ids[sorted[k].item] = first + k;
     }
     free(sorted);

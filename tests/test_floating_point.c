@@ -298,9 +298,45 @@ static void reproducible_runs_give_the_same_bits_on_any_threads(void **state)
     }
 }
 
+static void exp_is_accurate_from_underflow_to_overflow(void **state)
+{
+    (void)state;
+    enum { POINTS = 4000 };
+    static const double special[] = {0,     1,      -1,       -750,      709.78, 709.79,
+                                     1e300, -1e300, HUGE_VAL, -HUGE_VAL, NAN};
+    pl_system *system;
+    OK(pl_system_create(&(pl_box){0}, &system));
+    double(*x)[3] = allocate(POINTS, sizeof *x), (*y)[3] = allocate(POINTS, sizeof *y);
+    random_source random = {5};
+    for (int n = 0; n < POINTS; n++) {
+        x[n][0] = n < COUNT(special) ? special[n]
+                                     : random_between(&random, -708, 709) / (n % 2 ? 1 : 300);
+        x[n][1] = (float)(n < COUNT(special) ? special[n] : x[n][0] / 8.2);
+    }
+    add_particles(system, POINTS, *x);
+    pl_loop *loop;
+    OK(pl_particle_loop_create(system, "exp", "P.i[0] = exp(P.i[0]); P.i[1] = expf(P.i[1]);",
+                               &loop));
+    OK(pl_loop_bind_dat(loop, "P", pl_system_positions(system), PL_RW));
+    OK(pl_loop_run(loop));
+    OK(pl_dat_get_all(pl_system_positions(system), y, POINTS * sizeof *y));
+    for (int n = 0; n < 2 * POINTS; n++) {
+        const double given = x[n / 2][n % 2], found = y[n / 2][n % 2];
+        const double expected = n % 2 ? (double)expf((float)given) : exp(given);
+        if (isfinite(expected))
+            assert_within(found, expected, expected * (n % 2 ? 0x1p-23 : 0x1p-52) * 1.5);
+        else
+            assert_true(isnan(expected) ? isnan(found) : found == expected);
+    }
+    free(x);
+    free(y);
+    pl_system_destroy(system);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(exp_is_accurate_from_underflow_to_overflow),
         cmocka_unit_test(mixed_forces_are_accurate_wherever_the_particles_are),
         cmocka_unit_test(both_orders_of_a_pair_agree_at_the_cutoff),
         cmocka_unit_test(mixed_uses_double_where_float_would_mislead),

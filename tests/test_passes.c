@@ -88,7 +88,7 @@ static void what_is_symmetric_is_computed_once(void **state)
 {
     (void)state;
     static const row rows[] = {
-        {"F.i[0] += exp(c * q.i[0] * q.j[0]);", {true, .multiplications = 1, .library_calls = 1}},
+        {"F.i[0] += log(c * q.i[0] * q.j[0]);", {true, .multiplications = 1, .library_calls = 1}},
         {"F.i[0] += exp(q.j[0] + s + q.i[0]);", {true, .library_calls = 1}},
         {"F.i[0] += sin(q.i[0] - q.j[0]) * cos(P.i[1] - P.j[1]);",
          {true, .multiplications = 1, .library_calls = 2}},
@@ -158,7 +158,7 @@ static void invariants_and_dead_values_leave_the_inner_loop(void **state)
         {"double unused = exp(pair.r); if (c > 2) U[0] += unused; F.i[0] += 1;", {.half = false}},
         {"for (int k = 0; k < 3; k++) F.i[k] += pair.dr[k] * q.j[0] * q.j[1];",
          {.multiplications = 4}},
-        {"double x = 0; while (x < s) x += exp(pair.r2); F.i[0] += x;",
+        {"double x = 0; while (x < s) x += log(pair.r2); F.i[0] += x;",
          {.library_calls = 1, .loops = 1}},
     };
     CHECK_ROWS(rows, false);

@@ -22,7 +22,7 @@ const math_function pl_math_functions[] = {
     {BINARY(remainder), .form = FORM_LANEWISE, .cost = 200, .jumps = true},
     {BINARY(fdim), .form = FORM_LANEWISE, .cost = 40},
     {UNARY(tgamma), .form = FORM_LANEWISE, .cost = 400},
-    {UNARY(exp), .form = FORM_LIBMVEC, .cost = 35},
+    {UNARY(exp), .form = FORM_INLINE, .cost = 22},
     {UNARY(log), .form = FORM_LIBMVEC, .cost = 40},
     {UNARY(sin), .form = FORM_LIBMVEC, .cost = 40, .parity = PARITY_ODD},
     {UNARY(cos), .form = FORM_LIBMVEC, .cost = 40, .parity = PARITY_EVEN},

@@ -140,8 +140,7 @@ void pl_print_input(body_printer *p, const ir_node *node, const char *value)
 
 static void print_loop(body_printer *p, const ir_loop *loop);
 
-/* Defines the node if need be, and gives its name. */
-static const char *need(body_printer *p, const ir_node *node)
+const char *pl_print_node(body_printer *p, const ir_node *node)
 {
     if (!node)
         return "";
@@ -149,9 +148,9 @@ static const char *need(body_printer *p, const ir_node *node)
     if (node->op == IR_EXIT) {
         print_loop(p, node->arguments[0]->loop);
     } else if (!p->printed[node->id] && !has_fixed_name) {
-        const char *a = need(p, node->arguments[0]);
-        const char *b = need(p, node->arguments[1]);
-        const char *c = need(p, node->arguments[2]);
+        const char *a = pl_print_node(p, node->arguments[0]);
+        const char *b = pl_print_node(p, node->arguments[1]);
+        const char *c = pl_print_node(p, node->arguments[2]);
         pl_print_input(p, node, spell_operation(p, node, a, b, c));
     }
     return pl_node_name(p, node);
@@ -164,8 +163,8 @@ static void print_offer(body_printer *p, const ir_effect *first)
     const char *type = pl_plain_type_spelling(array->type), *values = "";
     const ir_effect *effect = first;
     for (int k = 0; k < array->length; k++, effect = effect->next)
-        values = pl_format(p->context, "%s%s[lane], ", values, need(p, effect->value));
-    const char *mask = need(p, first->mask);
+        values = pl_format(p->context, "%s%s[lane], ", values, pl_print_node(p, effect->value));
+    const char *mask = pl_print_node(p, first->mask);
     pl_text_line(p->text,
                  "PL_EACH_LANE if (%s[lane]) pl_offer(frame, %d, (const %s[]){%s}, %" PRId64
                  " * sizeof(%s));",
@@ -174,7 +173,7 @@ static void print_offer(body_printer *p, const ir_effect *first)
 
 static void print_effect(body_printer *p, const ir_effect *effect)
 {
-    const char *value = need(p, effect->value), *join = joins[effect->kind];
+    const char *value = pl_print_node(p, effect->value), *join = joins[effect->kind];
     if (effect->kind == EFFECT_OFFER) {
         if (pl_ir_is(effect->index, 0))
             print_offer(p, effect);
@@ -184,7 +183,7 @@ static void print_effect(body_printer *p, const ir_effect *effect)
                      "pl_store_column(%s_data + %" PRId64 " * i + %" PRId64 ", %" PRId64 ", %s);",
                      dat->name, dat->length, effect->index->constant.integer, dat->length, value);
     } else if (effect->index->op != IR_CONSTANT) {
-        const char *index = need(p, effect->index);
+        const char *index = pl_print_node(p, effect->index);
         pl_text_line(p->text, "PL_EACH_LANE pl_%s_into(%s_data[%s[lane]], %s[lane]);", join,
                      pl_symbol_name(p, effect->symbol), index, value);
     } else {
@@ -220,7 +219,7 @@ static void print_effects_of(body_printer *p, const ir_loop *loop)
 static void need_from_outside(body_printer *p, const ir_loop *loop, const ir_node *node)
 {
     if (node && !is_within(node->loop, loop))
-        need(p, node);
+        pl_print_node(p, node);
 }
 
 static void print_loop(body_printer *p, const ir_loop *loop)
@@ -251,7 +250,7 @@ static void print_loop(body_printer *p, const ir_loop *loop)
     print_effects_of(p, loop);
     /* In two steps, since one phi's next value may be another's present one. */
     for (int k = 0; k < phi_count; k++) {
-        const char *next = need(p, phis[k]->arguments[1]);
+        const char *next = pl_print_node(p, phis[k]->arguments[1]);
         pl_text_line(p->text, "const v%s %s_next = %s;", pl_type_spelling(phis[k]->type),
                      pl_node_name(p, phis[k]), next);
     }
@@ -264,7 +263,7 @@ void pl_print_level(body_printer *p, ir_level level)
 {
     for (int n = 0; n < p->live.count; n++)
         if (p->live.nodes[n]->level <= level)
-            need(p, p->live.nodes[n]);
+            pl_print_node(p, p->live.nodes[n]);
 }
 
 void pl_print_effects(body_printer *p)

@@ -41,6 +41,9 @@ void pl_print_pointers(body_printer *p);
 /* Defines an input node as `value`. */
 void pl_print_input(body_printer *p, const ir_node *node, const char *value);
 
+/* Defines the node if need be, and gives its name. NULL gives "". */
+const char *pl_print_node(body_printer *p, const ir_node *node);
+
 /* Defines the nodes up to that level that are not defined yet. */
 void pl_print_level(body_printer *p, ir_level level);
 

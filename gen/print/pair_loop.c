@@ -35,6 +35,8 @@ static void print_types(pair_printer *p, const shape_printer *shape)
     pl_text *text = p->body.text;
     pl_text_line(text, "typedef struct {");
     shape->gathered_members(p);
+    for (const field *f = p->prepared; f; f = f->next)
+        pl_text_line(text, "q%s %s;", pl_type_spelling(f->node->type), f->name);
     pl_text_line(text, "} gathered_t;\n");
     pl_text_line(text, "typedef struct {");
     if (p->half)
@@ -82,6 +84,8 @@ static void print_gather(pair_printer *p, const shape_printer *shape)
     for (const field *f = p->fields; f; f = f->next)
         pl_text_line(text, "const q%s %s = {0};", pl_type_spelling(f->node->type), f->name);
     shape->store_cluster(p);
+    if (p->prepared)
+        pl_text_line(text, "prepare(frame, gathered, c + 1);");
     if (p->half) {
         pl_text_line(text, "sums_t empty = {};");
         shape->clear_sums(p);
@@ -100,7 +104,7 @@ static void print_dat_accumulators(pair_printer *p, const char *side)
     }
 }
 
-static void print_fields(pair_printer *p, const shape_printer *shape, ir_op side)
+void pl_print_fields(pair_printer *p, const shape_printer *shape, ir_op side)
 {
     for (int n = 0; n < p->body.live.count; n++) {
         const ir_node *node = p->body.live.nodes[n];
@@ -119,7 +123,7 @@ static void print_row(pair_printer *p, const shape_printer *shape, double cutoff
     pl_text_line(text, "/* gather i */");
     for (int axis = 0; axis < 3; axis++)
         pl_text_line(text, "const vreal xi%d = %s;", axis, shape->load_i(p, "real", NULL, axis));
-    print_fields(p, shape, IR_FIELD_I);
+    pl_print_fields(p, shape, IR_FIELD_I);
     pl_print_level(&p->body, LEVEL_I);
     print_dat_accumulators(p, "i");
     pl_print_global_accumulators(&p->body, "", false);
@@ -133,7 +137,10 @@ static void print_row(pair_printer *p, const shape_printer *shape, double cutoff
     pl_text_line(text, "const vreal dr0 = xj[0] - xi0, dr1 = xj[1] - xi1, dr2 = xj[2] - xi2;");
     pl_text_line(text, "const vreal r2 = dr0 * dr0 + dr1 * dr1 + dr2 * dr2;");
     pl_text_line(text, "const vmask active = pl_mask(r2 < limit);");
-    print_fields(p, shape, IR_FIELD_J);
+    pl_print_fields(p, shape, IR_FIELD_J);
+    for (const field *f = p->prepared; f; f = f->next)
+        pl_print_input(&p->body, f->node,
+                       shape->load_j(p, pl_type_spelling(f->node->type), f->name));
     if (p->half)
         print_dat_accumulators(p, "j");
     pl_text_line(text, "/* kernel */");
@@ -261,6 +268,7 @@ void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *progra
     pair_printer p = {
         .body = pl_body_printer(graph, text), .half = program->half, .in_float = program->in_float};
     p.fields = find_fields(&p);
+    p.prepared = shape_name == SHAPE_TILES ? pl_find_prepared(&p) : NULL;
 
     const pl_kernel *kernel = graph->context->kernel;
     bool scatters = false;
@@ -282,6 +290,8 @@ void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *progra
     pl_print_preamble(&p.body, program->lanes, program->in_float);
     pl_text_printf(text, "\n%s\n%s\n", pl_runtime_cluster, shape->runtime);
     print_types(&p, shape);
+    if (p.prepared)
+        pl_print_prepare(&p, shape);
     print_gather(&p, shape);
     print_compute(&p, shape, program->in_float ? pl_float_bound(graph->cutoff2) : graph->cutoff2);
     if (scatters && p.half)

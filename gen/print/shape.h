@@ -14,6 +14,7 @@ typedef struct field {
 typedef struct {
     body_printer body;
     const field *fields;
+    const field *prepared; /* further members, for values that follow from j's fields */
     bool half, in_float;
 } pair_printer;
 
@@ -39,6 +40,13 @@ typedef struct {
 } shape_printer;
 
 extern const shape_printer pl_tile_printer, pl_neighbour_printer;
+
+/* Defines the input nodes of one side, IR_FIELD_I or IR_FIELD_J. */
+void pl_print_fields(pair_printer *p, const shape_printer *shape, ir_op side);
+
+/* For tiles: the values to prepare, and the function `prepare` that fills them in. */
+const field *pl_find_prepared(const pair_printer *p);
+void pl_print_prepare(const pair_printer *p, const shape_printer *shape);
 
 #define FOR_EACH_DAT_OUTPUT(o, p)                                                                  \
     for (const output *(o) = (p)->body.outputs; (o); (o) = (o)->next)                              \

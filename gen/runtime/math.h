@@ -74,3 +74,62 @@ PL_DEFINE_LANEWISE(f32, f)
 
 PL_DEFINE_BITWISE(f64, , i64)
 PL_DEFINE_BITWISE(f32, f, i32)
+
+/* exp is common enough to inline: a call would spill every vector register.
+ *
+ * x = n ln 2 + r with |r| <= ln 2 / 2, and a Taylor series in r, to about an ulp. Adding `rounder`
+ * leaves the exponent field of 2^(n - 1) in the low bits. The limits make that field 0 for an
+ * underflow and let an overflow happen, and they pass NaN through. */
+#define PL_DEFINE_EXP(type, suffix, bits, fraction_bits, bias, low, high, ln2_high, ln2_low,       \
+                      degree)                                                                      \
+    PL_INLINE v##type pl_exp##suffix(v##type x)                                                    \
+    {                                                                                              \
+        x = pl_clamp##suffix(x, pl_splat(v##type, low), pl_splat(v##type, high));                  \
+        const type rounder = 3ULL << (fraction_bits - 1) | (bias - 1);                             \
+        const v##type shifted = x * (type)0x1.71547652b82fep0 + rounder, n = shifted - rounder;    \
+        const v##type r = (x - n * ln2_high) - n * ln2_low, r2 = r * r;                            \
+        v##type even = pl_splat(v##type, pl_twice_inverse_factorial[degree]);                      \
+        v##type odd = pl_splat(v##type, pl_twice_inverse_factorial[degree + 1]);                   \
+        _Pragma("GCC unroll 8") for (int k = degree - 2; k > 0; k -= 2)                            \
+        {                                                                                          \
+            even = even * r2 + (type)pl_twice_inverse_factorial[k];                                \
+            odd = odd * r2 + (type)pl_twice_inverse_factorial[k + 1];                              \
+        }                                                                                          \
+        return (2 + r * (2 + r * (even + r * odd))) *                                              \
+               (v##type)((v##bits)shifted << fraction_bits);                                       \
+    }
+
+static const double pl_twice_inverse_factorial[] = {2,
+                                                    2,
+                                                    1,
+                                                    2. / 6,
+                                                    2. / 24,
+                                                    2. / 120,
+                                                    2. / 720,
+                                                    2. / 5040,
+                                                    2. / 40320,
+                                                    2. / 362880,
+                                                    2. / 3628800,
+                                                    2. / 39916800,
+                                                    2. / 479001600,
+                                                    2. / 6227020800};
+
+#define PL_CLAMP(x, low, high)                                                                     \
+    ({                                                                                             \
+        const __auto_type raised = pl_select(x < low, low, x);                                     \
+        pl_select(raised > high, high, raised);                                                    \
+    })
+
+#if defined(__AVX__) && PL_LANES == 4
+#define pl_clamp(x, low, high) __builtin_ia32_minpd256(high, __builtin_ia32_maxpd256(low, x))
+#else
+#define pl_clamp PL_CLAMP
+#endif
+#if defined(__AVX__) && PL_LANES == 8
+#define pl_clampf(x, low, high) __builtin_ia32_minps256(high, __builtin_ia32_maxps256(low, x))
+#else
+#define pl_clampf PL_CLAMP
+#endif
+
+PL_DEFINE_EXP(f64, , u64, 52, 1023, -708.4, 710, 0x1.62e42feep-1, 0x1.a39ef35793c76p-33, 12)
+PL_DEFINE_EXP(f32, f, u32, 23, 127, -87.4f, 89, 0x1.62e4p-1f, 0x1.7f7d1cp-20f, 6)
