@@ -39,7 +39,6 @@ static pl_status fail_as_mpi_did(int error)
     return PL_FAIL(PL_ERROR_MPI, "MPI failed: %s", text);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature. */
 static void join_tallies(void *from, void *into, int *count, MPI_Datatype *type)
 {
     (void)type;

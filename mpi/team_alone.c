@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* NOLINTBEGIN(readability-non-const-parameter): the signatures are shared with team.c. */
+/* NOLINTBEGIN(misc-unused-parameters): the signatures are shared with team.c. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 pl_status pl_team_of_world(pl_team **team)
@@ -70,4 +70,4 @@ void pl_team_wait(pl_team *team)
 {
 }
 
-/* NOLINTEND(readability-non-const-parameter) */
+/* NOLINTEND(misc-unused-parameters) */

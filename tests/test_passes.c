@@ -89,7 +89,7 @@ static void what_is_symmetric_is_computed_once(void **state)
     (void)state;
     static const row rows[] = {
         {"F.i[0] += log(c * q.i[0] * q.j[0]);", {true, .multiplications = 1, .library_calls = 1}},
-        {"F.i[0] += exp(q.j[0] + s + q.i[0]);", {true, .library_calls = 1}},
+        {"F.i[0] += log(q.j[0] + s + q.i[0]);", {true, .library_calls = 1}},
         {"F.i[0] += sin(q.i[0] - q.j[0]) * cos(P.i[1] - P.j[1]);",
          {true, .multiplications = 1, .library_calls = 2}},
         {"F.i[0] += sqrt(c * q.i[0] * q.j[0]);", {true, .multiplications = 1, .roots = 1}},

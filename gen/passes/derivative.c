@@ -21,6 +21,8 @@ static double degree_of(const differentiator *d, const ir_node *node)
         return d->varies[node->id] ? 2 : 0;
     if (node->op == IR_NEGATE || pl_ir_is_call(node, "sqrt"))
         return d->degrees[a->id] / (node->op == IR_NEGATE ? 1 : 2);
+    if (!b)
+        return NAN;
     if (node->op == IR_MULTIPLY || node->op == IR_DIVIDE)
         return d->degrees[a->id] + (node->op == IR_MULTIPLY ? 1 : -1) * d->degrees[b->id];
     if (pl_ir_is_call(node, "pow") && b->op == IR_CONSTANT)

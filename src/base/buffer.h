@@ -18,7 +18,7 @@ void pl_buffer_free(pl_buffer *buffer);
 #define PL_BUFFER_OF(type)                                                                         \
     union {                                                                                        \
         pl_buffer raw;                                                                             \
-        type *at;                                                                                  \
+        __typeof__(type) *at;                                                                      \
     }
 
 #define PL_GROW(buffer, count, kept)                                                               \
