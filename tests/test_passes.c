@@ -93,7 +93,7 @@ static void what_is_symmetric_is_computed_once(void **state)
         {"F.i[0] += sin(q.i[0] - q.j[0]) * cos(P.i[1] - P.j[1]);",
          {true, .multiplications = 1, .library_calls = 2}},
         {"F.i[0] += sqrt(c * q.i[0] * q.j[0]);", {true, .multiplications = 1, .roots = 1}},
-        {"F.i[0] += q.j[0] * exp(pair.r);",
+        {"F.i[0] += q.j[0] * log(pair.r);",
          {true, .multiplications = 2, .roots = 1, .library_calls = 1}},
         {"F.i[0] += atan2(pair.dr[0], pair.dr[1]);", {false, .library_calls = 1}},
     };
