@@ -89,7 +89,7 @@ static pl_status choose_elements(alloy *metal, const char *names)
     if (!metal->types && metal->type_count > 1)
         return REFUSE("%s gives %d types, so give `types`, or name one element in `elements`",
                       metal->path, metal->type_count);
-    return pl_stock_check_types(metal->types, metal->type_count);
+    return PL_OK;
 }
 
 static pl_status read_alloy(alloy *metal, const char *names)
@@ -182,6 +182,7 @@ static pl_status build(pl_system *system, alloy *metal, const char *names, pl_da
     static const pl_potential_kind kind = {sizeof(pl_potential), {"embedding", "pair"}, run, NULL};
     PL_TRY(pl_stock_check_real("masses", masses, 1));
     PL_TRY(pl_stock_agree(system, read_alloy(metal, names)));
+    PL_TRY(pl_stock_check_types(system, metal->types, metal->type_count));
     PL_TRY(pl_potential_start(system, &kind, potential));
     pl_potential *made = *potential;
     made->cutoff = metal->file.cutoff;

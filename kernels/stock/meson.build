@@ -14,4 +14,5 @@ library_sources += embed.process(
   'bodies/langevin.body', 'bodies/lennard_jones.energy', 'bodies/maxwell.body',
   'bodies/mixture.energy', 'bodies/morse.energy', 'bodies/own_mass.body', 'bodies/own_type.body',
   'bodies/pair_types.body', 'bodies/radial_histogram.body', 'bodies/rescale.body',
-  'bodies/steinhardt.body', 'bodies/steinhardt_after.body', 'bodies/yukawa.energy')
+  'bodies/steinhardt.body', 'bodies/steinhardt_after.body', 'bodies/type_range.body',
+  'bodies/yukawa.energy')

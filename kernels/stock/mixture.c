@@ -17,23 +17,32 @@ typedef struct {
     const double *epsilon, *sigma, *cutoff;
 } mixture;
 
-static pl_status check_mixture(const mixture *given)
+static pl_status check_mixture(pl_system *system, const mixture *given)
 {
-    PL_TRY(pl_stock_check_types(given->types, given->type_count));
+    PL_TRY(pl_stock_check_types(system, given->types, given->type_count));
     PL_TRY(pl_stock_check_table("epsilon", given->epsilon, given->type_count, ANY_SIGN));
     PL_TRY(pl_stock_check_table("sigma", given->sigma, given->type_count, POSITIVE));
     return pl_stock_check_table("cutoff", given->cutoff, given->type_count, POSITIVE);
 }
 
-enum { EPSILON4, SIGMA2, CUTOFF2, OFFSET, SLOPE, TABLE_COUNT };
+static double greatest(const mixture *given, const double *table)
+{
+    double value = 0;
+    for (int pair = 0; pair < given->type_count * given->type_count; pair++)
+        value = fmax(value, table[pair]);
+    return value;
+}
+
+enum { REPULSION, ATTRACTION, CUTOFF2, OFFSET, SLOPE, TABLE_COUNT };
 
 /* A shift subtracts the line OFFSET + SLOPE r. */
-static double table_entry(const mixture *given, pl_shift shift, int table, int pair)
+static double table_entry(const mixture *given, pl_shift shift, double unit, int table, int pair)
 {
     const double epsilon4 = 4 * given->epsilon[pair], sigma = given->sigma[pair];
     const double cutoff = given->cutoff[pair], s6 = pow(sigma / cutoff, 6);
     const double slope = shift == PL_SHIFT_FORCE ? 6 * epsilon4 * s6 * (1 - 2 * s6) / cutoff : 0;
-    const double entries[TABLE_COUNT] = {epsilon4, sigma * sigma, cutoff * cutoff,
+    const double entries[TABLE_COUNT] = {epsilon4 * pow(sigma / unit, 12),
+                                         epsilon4 * pow(sigma / unit, 6), cutoff * cutoff,
                                          epsilon4 * s6 * (s6 - 1) - slope * cutoff, slope};
     return entries[table];
 }
@@ -41,11 +50,13 @@ static double table_entry(const mixture *given, pl_shift shift, int table, int p
 static pl_status bind_tables(pl_system *system, const mixture *given, pl_shift shift,
                              double *values, pl_loop *loop)
 {
-    static const char *const symbols[] = {"EPSILON4", "SIGMA2", "CUTOFF2", "OFFSET", "SLOPE"};
+    static const char *const symbols[] = {"REPULSION", "ATTRACTION", "CUTOFF2", "OFFSET", "SLOPE"};
     const int pairs = given->type_count * given->type_count;
+    const double unit = greatest(given, given->sigma);
+    PL_TRY(pl_loop_set_constant(loop, "unit", unit));
     for (int table = 0; table < TABLE_COUNT; table++) {
         for (int pair = 0; pair < pairs; pair++)
-            values[pair] = table_entry(given, shift, table, pair);
+            values[pair] = table_entry(given, shift, unit, table, pair);
         pl_array *array;
         PL_TRY(pl_stock_array_create(system, PL_F64, pairs, values, &array));
         PL_TRY(pl_loop_bind_table(loop, symbols[table], array));
@@ -56,20 +67,18 @@ static pl_status bind_tables(pl_system *system, const mixture *given, pl_shift s
 
 static pl_status build(pl_system *system, const mixture *given, pl_shift shift, pl_loop **loop)
 {
-    PL_TRY(check_mixture(given));
+    PL_TRY(check_mixture(system, given));
     if ((unsigned)shift > PL_SHIFT_FORCE)
         return REFUSE("`shift` is %d, which is not a pl_shift", (int)shift);
-    pl_recipe recipe = {ENERGY_LOOP,
-                        "lennard_jones_mixture",
-                        {mixture_energy},
-                        .typed = true,
-                        .types = given->types};
+    const pl_recipe recipe = {ENERGY_LOOP,      "lennard_jones_mixture",
+                              {mixture_energy}, greatest(given, given->cutoff),
+                              .typed = true,    .types = given->types};
     const int pairs = given->type_count * given->type_count;
-    for (int pair = 0; pair < pairs; pair++)
-        recipe.cutoff = fmax(recipe.cutoff, given->cutoff[pair]);
     PL_TRY(pl_stock_loop_create(system, &recipe, loop));
     double *values = malloc((size_t)pairs * sizeof *values);
-    pl_status status = pl_stock_agree(system, values ? PL_OK : PL_OUT_OF_MEMORY());
+    if (!values)
+        return pl_stock_agree(system, PL_OUT_OF_MEMORY());
+    pl_status status = pl_stock_agree(system, PL_OK);
     if (status == PL_OK)
         status = bind_tables(system, given, shift, values, *loop);
     free(values);
@@ -100,7 +109,7 @@ static pl_status measure_tail(pl_system *system, const mixture *given, double *e
                               double *pressure, pl_loop **loop)
 {
     double volume, counts[MAX_TYPES];
-    PL_TRY(check_mixture(given));
+    PL_TRY(check_mixture(system, given));
     PL_TRY(pl_stock_volume(system, &volume, NULL));
     PL_TRY(count_by_type(system, given, counts, loop));
     *energy = *pressure = 0;

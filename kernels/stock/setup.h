@@ -42,7 +42,9 @@ pl_status pl_stock_set_parameters(pl_loop *loop, const pl_parameter *parameters,
 pl_status pl_stock_check_real(const char *name, const pl_dat *dat, int components);
 pl_status pl_stock_check_integer(const char *name, const pl_dat *dat);
 
-pl_status pl_stock_check_types(const pl_dat *types, int type_count);
+/* Also checks the present particles, since a run could only report some index out of range. */
+pl_status pl_stock_check_types(pl_system *system, pl_dat *types, int type_count);
+
 pl_status pl_stock_check_table(const char *name, const double *table, int type_count,
                                pl_range range);
 

@@ -54,9 +54,9 @@ static void a_type_beyond_the_tables_is_an_error(void **state)
     const scene made = crystal(cubic_box(3), PL_LATTICE_SC, 3);
     const double ones[] = {1, 1, 1, 1}, cutoffs[] = {2.5, 2.5, 2.5, 2.5};
     pl_loop *loop;
-    FILL(&made, made.types, 0, 0, 0, 0, 2);
     OK(pl_lennard_jones_mixture_create(made.system, made.types, 2, ones, ones, cutoffs,
                                        PL_SHIFT_NONE, &loop));
+    FILL(&made, made.types, 0, 0, 0, 0, 2);
     OK(pl_loop_set_outputs(loop, made.forces, made.energy, made.virial, PL_INC));
     assert_int_equal(settle(&made, pl_loop_run(loop)), PL_ERROR_RUN);
     pl_system_destroy(made.system);
@@ -68,7 +68,7 @@ static pl_status read_eam(const scene *made, const char *text, const char *eleme
     const file_path path = scratch_file(text, strlen(text));
     const pl_status status = pl_eam_create(made->system, path.text, elements, NULL, NULL, eam);
     unlink(path.text);
-    if (status == PL_ERROR_FORMAT)
+    if (status == PL_ERROR_FORMAT && !strstr(pl_last_error(), "another rank"))
         assert_contains(pl_last_error(), path.text);
     return status;
 }
@@ -105,6 +105,21 @@ static void eam_files_in_many_spellings(void **state)
         assert_within(term_of(eam, "pair"), 14.3888, 1e-12);
         pl_potential_destroy(eam);
     }
+    pl_system_destroy(made.system);
+}
+
+static void eam_refuses_an_unknown_type(void **state)
+{
+    (void)state;
+    static const char text[] = ALLOY ELEMENT ELEMENT PAIR PAIR PAIR;
+    const file_path path = scratch_file(text, sizeof text - 1);
+    const scene made = crystal(cubic_box(3), PL_LATTICE_BCC, 1);
+    pl_potential *eam;
+    FILL(&made, made.types, 1, 2);
+    assert_int_equal(pl_eam_create(made.system, path.text, NULL, made.types, made.masses, &eam),
+                     PL_ERROR_ARGUMENT);
+    assert_contains(pl_last_error(), "`types` has values from 1 to 2");
+    unlink(path.text);
     pl_system_destroy(made.system);
 }
 
@@ -149,6 +164,7 @@ int main(void)
         cmocka_unit_test(arguments_are_named),
         cmocka_unit_test(a_type_beyond_the_tables_is_an_error),
         cmocka_unit_test(eam_files_in_many_spellings),
+        cmocka_unit_test(eam_refuses_an_unknown_type),
         cmocka_unit_test(eam_mistakes_name_the_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

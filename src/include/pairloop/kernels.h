@@ -79,7 +79,7 @@ PL_API pl_status pl_dpd_create(pl_system *system, pl_dat *velocities, pl_dat *ty
                                const double *repulsion, double cutoff, double temperature,
                                double friction, double time_step, pl_potential **potential);
 
-/* As pl_loop_set_outputs, with arrays of PL_F64. */
+/* As pl_loop_set_outputs, with arrays of PL_F64. The outputs must outlive the runs. */
 PL_API pl_status pl_potential_set_outputs(pl_potential *potential, pl_dat *force, pl_array *energy,
                                           pl_array *virial, pl_access access);
 PL_API pl_status pl_potential_run(pl_potential *potential);
