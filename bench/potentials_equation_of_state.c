@@ -3,7 +3,7 @@
  * a pressure is more than three combined standard errors away. */
 #include "example.h"
 
-enum { BLOCKS = 20, SAMPLES_PER_BLOCK = 100, STEPS_PER_SAMPLE = 40, SETTLING_STEPS = 4000 };
+enum { BLOCKS = 20, SAMPLES_PER_BLOCK = 400, STEPS_PER_SAMPLE = 40, SETTLING_STEPS = 4000 };
 
 static const double cutoff = 3, time_step = 0.004, one = 1;
 
@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     pl_system *system;
     pl_dat *velocities, *forces;
-    pl_array *energy, *virial;
-    pl_loop *pairs, *first_half, *second_half, *thermostat;
+    pl_array *energy, *virial, *jump_energy;
+    pl_loop *pairs, *jumps, *first_half, *second_half, *thermostat;
 } liquid;
 
 static liquid create_liquid(double density)
@@ -31,6 +31,10 @@ static liquid create_liquid(double density)
     made.energy = create_number(made.system, "energy");
     made.virial = create_number(made.system, "virial");
     check(pl_lennard_jones_create(made.system, 1, 1, cutoff, PL_SHIFT_NONE, &made.pairs));
+    made.jump_energy = create_number(made.system, "jump_energy");
+    check(pl_pair_loop_create(made.system, "jumps", "U[0] += 0.5 * jump;", cutoff, &made.jumps));
+    check(pl_loop_set_constant(made.jumps, "jump", 4 * (pow(cutoff, -12) - pow(cutoff, -6))));
+    check(pl_loop_bind_array(made.jumps, "U", made.jump_energy, PL_INC_ZERO));
     check(pl_verlet_create(made.system, made.velocities, made.forces, NULL, time_step,
                            &made.first_half, &made.second_half));
     check(
@@ -51,6 +55,14 @@ static void advance(const liquid *state, double temperature, int steps)
         for (int n = 0; n < 4; n++)
             check(pl_loop_run(loops[n]));
     }
+}
+
+/* Monte Carlo feels the energy's jump at the cutoff, and forces do not. Weighting the samples by
+ * its Boltzmann factor turns the one ensemble into the other. */
+static double energy_of_jumps(const liquid *state)
+{
+    check(pl_loop_run(state->jumps));
+    return get_number(state->jump_energy);
 }
 
 /* Prints the cells of one quantity, and says whether it agrees. */
@@ -76,14 +88,20 @@ static bool reproduce(const state_point *nist, bool first)
                                                &tail_energy, &tail_pressure));
     advance(&state, 3, SETTLING_STEPS); /* melts the lattice */
     advance(&state, nist->temperature, SETTLING_STEPS);
-    for (int sample = 0; sample < BLOCKS * SAMPLES_PER_BLOCK; sample++) {
-        double pressure;
-        advance(&state, nist->temperature, STEPS_PER_SAMPLE);
-        check(pl_system_measure_pressure(state.system, state.velocities, NULL, state.virial,
-                                         &pressure));
-        const int block = sample / SAMPLES_PER_BLOCK;
-        energies[block] += (get_number(state.energy) + tail_energy) / count / SAMPLES_PER_BLOCK;
-        pressures[block] += (pressure + tail_pressure) / SAMPLES_PER_BLOCK;
+    const double usual_jump = energy_of_jumps(&state);
+    for (int block = 0; block < BLOCKS; block++) {
+        double weights = 0, pressure;
+        for (int sample = 0; sample < SAMPLES_PER_BLOCK; sample++) {
+            advance(&state, nist->temperature, STEPS_PER_SAMPLE);
+            check(pl_system_measure_pressure(state.system, state.velocities, NULL, state.virial,
+                                             &pressure));
+            const double weight = exp((usual_jump - energy_of_jumps(&state)) / nist->temperature);
+            energies[block] += weight * (get_number(state.energy) + tail_energy) / count;
+            pressures[block] += weight * (pressure + tail_pressure);
+            weights += weight;
+        }
+        energies[block] /= weights;
+        pressures[block] /= weights;
     }
     if (first)
         PRINT(state.system, "| T | Density | U | NIST | Errors apart | p | NIST | Errors apart |\n"
