@@ -361,11 +361,21 @@ static pl_status read_text(data_reader *reader, const char *style)
     return spread_masses(reader);
 }
 
+/* LAMMPS writes both sections in one order, which leaves nothing to match. */
+static bool velocities_follow_atoms(const data_reader *reader)
+{
+    int32_t follow = true;
+    for (int64_t row = 0; follow && row < reader->table->share.count; row++)
+        follow = reader->velocity_mentions.at[row].id == reader->ids[row];
+    pl_team_reduce(reader->table->team, &follow, 1, PL_I32, TEAM_MIN);
+    return follow;
+}
+
 static pl_status match_ids(data_reader *reader, pl_directory *directory)
 {
     const int count = (int)reader->table->share.count;
     PL_TRY(pl_directory_build(directory, reader->atom_mentions.at, count));
-    if (reader->velocities)
+    if (reader->velocities && !velocities_follow_atoms(reader))
         PL_TRY(
             pl_directory_match(directory, reader->velocity_mentions.at, count, reader->velocities));
     return pl_directory_check(directory, reader->bond_mentions.at,

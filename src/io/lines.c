@@ -4,6 +4,7 @@
 #include "src/base/number.h"
 
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -106,8 +107,56 @@ pl_status pl_lines_blame(const pl_lines *lines, int64_t number)
     return PL_FAIL(PL_ERROR_FORMAT, "%s:%" PRId64 ": %s", lines->path, number, pl_last_error());
 }
 
+/* Adds the digits at `text` to `number`, which may wrap, and gives their end. */
+static const char *take_digits(const char *text, uint64_t *number)
+{
+    uint64_t sum = *number;
+    for (; *text >= '0' && *text <= '9'; text++)
+        sum = 10 * sum + (uint64_t)(*text - '0');
+    *number = sum;
+    return text;
+}
+
+/* strtod alone would take most of the time of reading. Up to 19 digits and a power of ten up to 27
+ * are exact in a long double, so their product or quotient is rounded once. Rounding that to a
+ * double gives strtod's result unless it lies just halfway between two; then, as for any other
+ * word, this gives false. */
+static bool parse_usual_real(const char *word, double *value)
+{
+    enum { MOST_DIGITS = 19, MOST_POWER = 27 };
+    static const long double powers[MOST_POWER + 1] = {
+        1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
+        1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
+        1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    uint64_t digits = 0, exponent = 0;
+    const char *whole = word + (*word == '-'), *point = take_digits(whole, &digits);
+    const char *fraction = point + (*point == '.'), *end = take_digits(fraction, &digits);
+    int64_t count = (point - whole) + (end - fraction), power = fraction - end;
+    if (!count || (LDBL_MANT_DIG != 64 && LDBL_MANT_DIG != 113))
+        return false;
+    for (const char *at = whole; count > MOST_DIGITS && (*at == '0' || *at == '.'); at++)
+        count -= *at == '0';
+    if (*end == 'e' || *end == 'E') {
+        const bool negative = end[1] == '-';
+        const char *first = end + 1 + (negative || end[1] == '+');
+        end = take_digits(first, &exponent);
+        if (end == first || end - first > 3)
+            return false;
+        power += negative ? -(int64_t)exponent : (int64_t)exponent;
+    }
+    if (*end || count > MOST_DIGITS || power < -MOST_POWER || power > MOST_POWER)
+        return false;
+    const long double wide = power < 0 ? digits / powers[-power] : digits * powers[power];
+    const double rounded = (double)wide;
+    const long double mirrored = wide + (wide - rounded);
+    *value = *word == '-' ? -rounded : rounded;
+    return wide == rounded || (double)mirrored != mirrored;
+}
+
 pl_status pl_lines_parse_real(const pl_lines *lines, const char *what, char *word, double *value)
 {
+    if (parse_usual_real(word, value))
+        return PL_OK;
     char *end;
     *value = pl_number_parse(word, &end);
     if (*end == 'D' || *end == 'd') {
@@ -132,6 +181,12 @@ pl_status pl_lines_parse_finite(const pl_lines *lines, const char *what, char *w
 pl_status pl_lines_parse_integer(const pl_lines *lines, const char *what, const char *word,
                                  int64_t *value)
 {
+    enum { SAFE_DIGITS = 18 };
+    uint64_t size = 0;
+    const char *first = word + (*word == '-'), *last = take_digits(first, &size);
+    *value = (int64_t)(*word == '-' ? -size : size);
+    if (!*last && last > first && last - first <= SAFE_DIGITS)
+        return PL_OK;
     char *end;
     errno = 0;
     *value = strtoll(word, &end, 10);
@@ -169,7 +224,7 @@ char *pl_cut_word(char **cursor)
 {
     char *word = pl_skip_blanks(*cursor);
     char *end = word;
-    while (*end && !pl_is_blank(*end))
+    while ((unsigned char)*end > ' ' || (*end && !pl_is_blank(*end)))
         end++;
     *cursor = *end ? end + 1 : end;
     *end = '\0';

@@ -108,6 +108,8 @@ static pl_status check_item(const pl_trajectory *trajectory, const pl_item *item
 
 static pl_status add_item(pl_trajectory *trajectory, pl_item item)
 {
+    if (!pl_item_name(&item))
+        return PL_FAIL(PL_ERROR_ARGUMENT, "a dat or array needs a name to be written to a file");
     PL_TRY(pl_system_agree(trajectory->system, check_item(trajectory, &item),
                            pl_fingerprint_text(item.sampling, pl_item_name(&item))));
     trajectory->items.at[trajectory->item_count++] = item;

@@ -73,7 +73,8 @@ static void write_all_but_dats(pl_store *store, const pl_system *system, const c
     write_notes(store, notes);
     pl_store_add_group(store, "/arrays");
     for (const pl_array *array = system->arrays; array; array = array->next)
-        pl_store_add_array(store, "/arrays", array);
+        if (array->name)
+            pl_store_add_array(store, "/arrays", array);
 }
 
 static pl_status write_contents(void *context)
