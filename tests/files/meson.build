@@ -1,6 +1,22 @@
-# Files and the command. Each name is a file test_<name>.c.
-foreach name : ['command', 'xyz_reader']
-  test(name, executable('test_' + name, 'test_' + name + '.c',
-      c_args: strict_args, include_directories: includes, dependencies: [pairloop_dep, cmocka]),
-    env: test_environment, depends: pairloop_cli, timeout: test_timeout)
+# Files and the command. Each name is a file test_<name>.c or test_<name>.py.
+foreach name : ['command', 'lammps_reader', 'round_trips', 'xyz_reader']
+  program = executable('test_' + name, 'test_' + name + '.c',
+    c_args: strict_args, include_directories: includes, dependencies: [pairloop_dep, cmocka])
+  test(name, program,
+    env: test_environment, depends: pairloop_cli, timeout: test_timeout, suite: 'files')
+  if mpi.found() and name in ['lammps_reader', 'round_trips']
+    test(name + ' on 3 ranks', find_program('../ranks/on_ranks.sh'), args: ['3', program],
+      env: test_environment, timeout: test_timeout, suite: 'files')
+  endif
+endforeach
+
+failing_disk = shared_module('failing_disk', 'failing_disk.c', c_args: strict_args,
+  override_options: 'b_sanitize=none')
+
+# The distribution's Python is the one that has its packages of ASE, MDAnalysis and h5py.
+python = find_program('/usr/bin/python3', 'python3')
+foreach name : ['clients', 'crashes', 'run']
+  test(name, python, args: ['-B', files('test_' + name + '.py')],
+    env: test_environment + {'PAIRLOOP_TEST_DISK': failing_disk.full_path()},
+    depends: [pairloop_cli, failing_disk], timeout: test_timeout, suite: 'files')
 endforeach

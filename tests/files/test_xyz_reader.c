@@ -1,84 +1,7 @@
 /* XYZ files give the right box, particles and dats, or an error with the line and the cause. */
-#include "tests/files.h"
+#include "tests/files/systems.h"
 
 #include <locale.h>
-#include <pairloop.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
-/* `system` is NULL after a failure, which must have left it empty. */
-static pl_status try_reading(const char *path, int64_t frame, pl_system **system)
-{
-    char number[32];
-    snprintf(number, sizeof number, "%lld", (long long)frame);
-    assert_int_equal(pl_system_create(&(pl_box){0}, system), PL_OK);
-    const pl_status status = pl_system_read(*system, path, (const char *[]){"frame", number, NULL});
-    if (status != PL_OK) {
-        assert_int_equal(pl_particles_count(*system), 0);
-        pl_system_destroy(*system);
-        *system = NULL;
-    }
-    return status;
-}
-
-static pl_system *read_file(const char *path, int64_t frame)
-{
-    pl_system *system;
-    if (try_reading(path, frame, &system) != PL_OK)
-        fail_msg("%s", pl_last_error());
-    return system;
-}
-
-static pl_system *read_text(const char *text, int64_t frame)
-{
-    const file_path path = scratch_file(text, strlen(text));
-    pl_system *system = read_file(path.text, frame);
-    unlink(path.text);
-    return system;
-}
-
-/* `line` is 0 for a message about the whole file. */
-static void assert_refused(const char *bytes, size_t length, int line, const char *cause)
-{
-    const file_path path = scratch_file(bytes, length);
-    pl_system *system;
-    const pl_status status = try_reading(path.text, 0, &system);
-    unlink(path.text);
-    if (status != PL_ERROR_FORMAT)
-        fail_msg("status %d where `%s` was due", (int)status, cause);
-    assert_null(system);
-    char place[PATH_MAX + 16];
-    snprintf(place, sizeof place, line ? "%s:%d: " : "%s: ", path.text, line);
-    assert_contains(pl_last_error(), place);
-    assert_contains(pl_last_error(), cause);
-}
-
-static void assert_dat(pl_system *system, const char *name, pl_type type, int components,
-                       const void *expected, size_t bytes)
-{
-    pl_dat *dat = pl_system_find_dat(system, name);
-    assert_non_null(dat);
-    pl_type found_type;
-    int found_components;
-    assert_int_equal(pl_dat_get_shape(dat, &found_type, &found_components), PL_OK);
-    assert_int_equal(found_type, type);
-    assert_int_equal(found_components, components);
-    void *rows = test_malloc(bytes);
-    assert_int_equal(pl_dat_get_all(dat, rows, bytes), PL_OK);
-    assert_memory_equal(rows, expected, bytes);
-    test_free(rows);
-}
-
-static void assert_box(const pl_system *system, const char *periodic, const double vectors[9])
-{
-    pl_box box;
-    assert_int_equal(pl_system_get_box(system, &box), PL_OK);
-    for (int axis = 0; axis < 3; axis++) {
-        assert_int_equal(box.periodic[axis], periodic[axis] == 'T');
-        if (box.periodic[axis])
-            assert_memory_equal(box.vectors[axis], vectors + 3 * axis, sizeof box.vectors[axis]);
-    }
-}
 
 static const double two_positions[] = {1.5, -2, 0.25, 40, 5, 6};
 
@@ -94,7 +17,7 @@ static void plain_spellings_agree(void **state)
         "2\n\nAr +15D-1 -2. .25\nAr 4.0d+01 5E0 6.000\n",
     };
     for (size_t k = 0; k < COUNT(spellings); k++) {
-        pl_system *system = read_text(spellings[k], 0);
+        pl_system *system = read_text(spellings[k], NULL);
         assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
         assert_box(system, "FFF", NULL);
         pl_system_destroy(system);
@@ -114,7 +37,7 @@ static void header_spellings_agree(void **state)
     for (size_t k = 0; k < COUNT(headers); k++) {
         char text[512];
         snprintf(text, sizeof text, "1\n%s\nAr 0 0 0\n", headers[k]);
-        pl_system *system = read_text(text, 0);
+        pl_system *system = read_text(text, NULL);
         assert_box(system, "TTF", (double[]){4, 0, 0, 1, 5, 0, 2, 3, 6});
         pl_box box;
         const double origin[] = {-1, -2, -3};
@@ -127,7 +50,7 @@ static void header_spellings_agree(void **state)
 static void three_sides_make_a_periodic_box(void **state)
 {
     (void)state;
-    pl_system *system = read_text("0\nLattice=\"4 5 6\" Properties=id:I:1:pos:R:3:q:R:1\n", 0);
+    pl_system *system = read_text("0\nLattice=\"4 5 6\" Properties=id:I:1:pos:R:3:q:R:1\n", NULL);
     assert_box(system, "TTT", (double[]){4, 0, 0, 0, 5, 0, 0, 0, 6});
     assert_int_equal(pl_particles_count(system), 0);
     assert_non_null(pl_system_find_dat(system, "q"));
@@ -140,7 +63,7 @@ static void columns_become_dats_in_id_order(void **state)
     pl_system *system = read_text("2\nProperties=name:S:1:q:R:2:id:I:1:pos:R:3:tag:I:1:fixed:L:1\n"
                                   "\"a b\" 0.5 1 70 40 5 6 9007199254740993 T\n"
                                   "c -0.5 2 3 1.5 -2 0.25 -4 false\n",
-                                  0);
+                                  NULL);
     int64_t ids[2];
     assert_int_equal(pl_dat_get_all(pl_system_ids(system), ids, sizeof ids), PL_OK);
     assert_int_equal(ids[0], 3);
@@ -159,16 +82,57 @@ static void any_frame_can_be_read(void **state)
     (void)state;
     const char text[] = "1\n\nAr 0 0 0\n\n2\n\nAr 1.5 -2 0.25\nAr 40 5 6\n";
     const file_path path = scratch_file(text, strlen(text));
-    pl_system *system = read_file(path.text, 1);
+    pl_system *system = read_file(path.text, OPTIONS("frame", "1"));
     assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
     pl_system_destroy(system);
-    assert_int_equal(try_reading(path.text, 2, &system), PL_ERROR_ARGUMENT);
-    assert_contains(pl_last_error(), "the last is frame 1");
-    assert_int_equal(try_reading(path.text, -1, &system), PL_ERROR_ARGUMENT);
+    assert_unread(path.text, OPTIONS("frame", "2"), PL_ERROR_ARGUMENT, "the last is frame 1");
+    assert_unread(path.text, OPTIONS("frame", "-1"), PL_ERROR_ARGUMENT, "`-1`");
+    assert_unread(path.text, OPTIONS("frames", "1"), PL_ERROR_ARGUMENT, "`frames`");
+    assert_unread(path.text, OPTIONS("group", "A"), PL_ERROR_ARGUMENT, "H5MD");
     unlink(path.text);
-    assert_int_equal(try_reading(path.text, 0, &system), PL_ERROR_IO);
-    assert_contains(pl_last_error(), path.text);
-    assert_int_equal(try_reading(P_tmpdir, 0, &system), PL_ERROR_IO);
+    assert_unread(path.text, NULL, PL_ERROR_IO, path.text);
+    assert_unread(P_tmpdir, NULL, PL_ERROR_IO, P_tmpdir);
+}
+
+static void species_and_usual_columns_take_the_common_names(void **state)
+{
+    (void)state;
+    pl_system *system = read_text("3\nstep=40 Properties=species:S:1:pos:R:3:vel:R:3:mass:R:1\n"
+                                  "O 0 0 0 1 2 3 16\nHe 1 0 0 4 5 6 4 # a comment\n"
+                                  "O 2 0 0 7 8 9 16\n# the end\n",
+                                  NULL);
+    assert_dat(system, "types", PL_I32, 1, VALUES(int32_t, 1, 2, 1));
+    assert_array(system, "type_names", VALUES(int32_t, 0, 'O', 0, 'H', 'e', 0));
+    assert_dat(system, "velocities", PL_F64, 3, VALUES(double, 1, 2, 3, 4, 5, 6, 7, 8, 9));
+    assert_dat(system, "masses", PL_F64, 1, VALUES(double, 16, 4, 16));
+    assert_int_equal(pl_system_step(system), 40);
+    pl_system_destroy(system);
+
+    system = read_text("2\nProperties=species:S:1:pos:R:3:type:I:1\nO 0 0 0 2\nH 1 0 0 1\n", NULL);
+    assert_dat(system, "types", PL_I32, 1, VALUES(int32_t, 2, 1));
+    assert_array(system, "type_names", VALUES(int32_t, 0, 'H', 0, 'O', 0));
+    pl_system_destroy(system);
+}
+
+static void the_systems_own_dats_are_filled_or_refused(void **state)
+{
+    (void)state;
+    const char text[] = "1\nProperties=species:S:1:pos:R:3:a:R:1:b:R:1\nAr 0 0 0 4 5\n";
+    const file_path path = scratch_file(text, strlen(text));
+    pl_system *system = empty_system();
+    pl_dat *dat;
+    assert_ok(pl_dat_create(system, "b", PL_I32, 1, &dat));
+    assert_fails(pl_system_read(system, path.text, NULL), PL_ERROR_FORMAT, "\"b\" differs");
+    assert_null(pl_system_find_dat(system, "a"));
+    pl_system_destroy(system);
+
+    system = empty_system();
+    assert_ok(pl_dat_create(system, "b", PL_F64, 1, &dat));
+    assert_ok(pl_system_read(system, path.text, NULL));
+    assert_dat(system, "b", PL_F64, 1, VALUES(double, 5));
+    assert_fails(pl_system_read(system, path.text, NULL), PL_ERROR_ARGUMENT, "has particles");
+    pl_system_destroy(system);
+    unlink(path.text);
 }
 
 static void rows_survive_the_buffer_refills(void **state)
@@ -182,7 +146,30 @@ static void rows_survive_the_buffer_refills(void **state)
         end += sprintf(end, "Ar %d %d.5 %d.25\n", row, 2 * row, 3 * row);
         memcpy(expected[row], (double[]){row, 2 * row + 0.5, 3 * row + 0.25}, sizeof *expected);
     }
-    pl_system *system = read_text(text, 0);
+    pl_system *system = read_text(text, NULL);
+    assert_dat(system, "positions", PL_F64, 3, expected, sizeof expected);
+    pl_system_destroy(system);
+}
+
+/* A third of the numbers are within 19 digits of halfway between two doubles, where rounding twice
+ * would show. */
+static void numbers_have_the_bits_that_strtod_gives(void **state)
+{
+    (void)state;
+    enum { ROWS = 100000 };
+    static double expected[ROWS][3];
+    static char text[120 * ROWS];
+    unsigned short seed[3] = {1, 2, 3};
+    char *end = text + sprintf(text, "%d\n", ROWS);
+    for (int row = 0; row < ROWS; row++) {
+        const double value = (erand48(seed) - 0.3) / 3 * pow(10, row % 24 - 12);
+        const long double halfway = ((long double)value + nextafter(value, 0)) / 2;
+        char *words = end + strlen("\nAr");
+        end += sprintf(end, "\nAr %.17g %.*f %.18Le", value, row % 23, value, halfway);
+        for (int k = 0; k < 3; k++)
+            expected[row][k] = strtod(words, &words);
+    }
+    pl_system *system = read_text(text, NULL);
     assert_dat(system, "positions", PL_F64, 3, expected, sizeof expected);
     pl_system_destroy(system);
 }
@@ -257,7 +244,7 @@ static void a_comma_decimal_locale_changes_nothing(void **state)
         skip();
     }
     assert_string_equal(localeconv()->decimal_point, ",");
-    pl_system *system = read_text("2\nLattice=\"4.5 5 6\"\nAr 1.5 -2 0.25\nAr 40 5 6\n", 0);
+    pl_system *system = read_text("2\nLattice=\"4.5 5 6\"\nAr 1.5 -2 0.25\nAr 40 5 6\n", NULL);
     setlocale(LC_NUMERIC, "C");
     assert_dat(system, "positions", PL_F64, 3, two_positions, sizeof two_positions);
     assert_box(system, "TTT", (double[]){4.5, 0, 0, 0, 5, 0, 0, 0, 6});
@@ -299,7 +286,7 @@ static void other_peoples_first_frames(void **state)
     };
     for (size_t k = 0; k < COUNT(files); k++) {
         const file_path path = reference_file("formats", files[k].name);
-        pl_system *system = read_file(path.text, 0);
+        pl_system *system = read_file(path.text, NULL);
         double rows[192][3];
         assert_int_equal(pl_particles_count(system), files[k].count);
         assert_int_equal(
@@ -315,16 +302,16 @@ static void other_peoples_later_frames(void **state)
 {
     (void)state;
     static const struct {
-        const char *name;
-        int frame, count;
+        const char *name, *frame;
+        int count;
         bool periodic[3];
-    } frames[] = {{"extended.xyz", 1, 62, {true, true, true}},
-                  {"append.xyz", 1, 4, {true, true, false}},
-                  {"append.xyz", 2, 6, {true, false, false}},
-                  {"trajectory.xyz", 1, 9, {false, false, false}}};
+    } frames[] = {{"extended.xyz", "1", 62, {true, true, true}},
+                  {"append.xyz", "1", 4, {true, true, false}},
+                  {"append.xyz", "2", 6, {true, false, false}},
+                  {"trajectory.xyz", "1", 9, {false, false, false}}};
     for (size_t k = 0; k < COUNT(frames); k++) {
         const file_path path = reference_file("formats", frames[k].name);
-        pl_system *system = read_file(path.text, frames[k].frame);
+        pl_system *system = read_file(path.text, OPTIONS("frame", frames[k].frame));
         pl_box box;
         assert_int_equal(pl_particles_count(system), frames[k].count);
         assert_int_equal(pl_system_get_box(system, &box), PL_OK);
@@ -332,7 +319,7 @@ static void other_peoples_later_frames(void **state)
         pl_system_destroy(system);
     }
     const file_path path = reference_file("formats", "extended.xyz");
-    pl_system *system = read_file(path.text, 2);
+    pl_system *system = read_file(path.text, OPTIONS("frame", "2"));
     const int32_t logicals[] = {1, 1, 1, 1, 0, 0, 0, 0};
     const int64_t integers[] = {33, 22, 1, 34, 2, 89, -22, 36};
     assert_dat(system, "bool", PL_I32, 1, logicals, sizeof logicals);
@@ -348,7 +335,10 @@ int main(void)
         cmocka_unit_test(three_sides_make_a_periodic_box),
         cmocka_unit_test(columns_become_dats_in_id_order),
         cmocka_unit_test(any_frame_can_be_read),
+        cmocka_unit_test(species_and_usual_columns_take_the_common_names),
+        cmocka_unit_test(the_systems_own_dats_are_filled_or_refused),
         cmocka_unit_test(rows_survive_the_buffer_refills),
+        cmocka_unit_test(numbers_have_the_bits_that_strtod_gives),
         cmocka_unit_test(faults_name_the_line_and_cause),
         cmocka_unit_test(a_comma_decimal_locale_changes_nothing),
         cmocka_unit_test(other_peoples_first_frames),
