@@ -1,7 +1,6 @@
 /* XYZ files give the right box, particles and dats, or an error with the line and the cause. */
 #include "tests/files/systems.h"
-
-#include <locale.h>
+#include "tests/support/comma_locale.h"
 
 static const double two_positions[] = {1.5, -2, 0.25, 40, 5, 6};
 
@@ -222,27 +221,10 @@ static void faults_name_the_line_and_cause(void **state)
     assert_refused(endless, sizeof endless, 1, "1 MiB");
 }
 
-/* Few machines have such a locale installed, so it is built from its source. */
-static bool enter_german_locale(void)
-{
-    char folder[] = P_tmpdir "/pairloop-test-XXXXXX", command[128];
-    assert_non_null(mkdtemp(folder));
-    snprintf(command, sizeof command, "localedef -i de_DE -f ISO-8859-1 %s/de_DE", folder);
-    setenv("LOCPATH", folder, 1);
-    const bool entered = system(command) == 0 && setlocale(LC_NUMERIC, "de_DE");
-    unsetenv("LOCPATH");
-    snprintf(command, sizeof command, "rm -r %s", folder);
-    assert_int_equal(system(command), 0);
-    return entered;
-}
-
 static void a_comma_decimal_locale_changes_nothing(void **state)
 {
     (void)state;
-    if (!enter_german_locale()) {
-        print_message("cannot build the locale de_DE\n");
-        skip();
-    }
+    enter_comma_decimal_locale();
     assert_string_equal(localeconv()->decimal_point, ",");
     pl_system *system = read_text("2\nLattice=\"4.5 5 6\"\nAr 1.5 -2 0.25\nAr 40 5 6\n", NULL);
     setlocale(LC_NUMERIC, "C");
