@@ -1,7 +1,8 @@
 # Files and the command. Each name is a file test_<name>.c or test_<name>.py.
 foreach name : ['command', 'lammps_reader', 'round_trips', 'xyz_reader']
   program = executable('test_' + name, 'test_' + name + '.c',
-    c_args: strict_args, include_directories: includes, dependencies: [pairloop_dep, cmocka])
+    c_args: strict_args + ['-DFIXTURES="@0@"'.format(meson.current_source_dir())],
+    include_directories: includes, dependencies: [pairloop_dep, cmocka])
   test(name, program,
     env: test_environment, depends: pairloop_cli, timeout: test_timeout, suite: 'files')
   if mpi.found() and name in ['lammps_reader', 'round_trips']

@@ -163,6 +163,14 @@ static void a_checkpoint_holds_everything(void **state)
     remove_file(&path);
 }
 
+/* The fixture is never written again: every later version must open it. */
+static void the_first_version_still_loads(void **state)
+{
+    (void)state;
+    need_hdf5();
+    assert_holds_sample(FIXTURES "/checkpoint_version_1.h5");
+}
+
 /* ---- Trajectories ---- */
 
 static pl_trajectory *open_sample(pl_system *system, const file_path *path, const char *mode)
@@ -329,6 +337,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checkpoint_holds_everything),
+        cmocka_unit_test(the_first_version_still_loads),
         cmocka_unit_test(xyz_frames_come_back),
         cmocka_unit_test(h5md_frames_come_back),
         cmocka_unit_test(other_peoples_h5md),
