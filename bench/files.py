@@ -82,7 +82,8 @@ def report_reading(command: Path, folder: Path, rounds: int) -> None:
             runs = (measure(command, "explain", path, *PAIR) for _ in range(rounds))
             seconds, processor, peak = min(runs)
             rate = count / seconds / 1e6
-            print(f"| {kind} | {count} | {seconds:.3f} | {rate:.2f} | {processor:.2f} | {peak:.0f} |")
+            figures = f"{seconds:.3f} | {rate:.2f} | {processor:.2f} | {peak:.0f}"
+            print(f"| {kind} | {count} | {figures} |")
 
 
 def report_frames(command: Path, folder: Path, rounds: int, precision: str) -> None:

@@ -178,7 +178,12 @@ def test_data_files_give_the_energy_and_motion_of_lammps() -> None:
             cutoff=2.5 * sigma,
             overlap=0.9 * sigma,
             drift=0.02 * sigma / dt,
-            **locals(),
+            style=style,
+            units=units,
+            sigma=sigma,
+            epsilon=epsilon,
+            temperature=temperature,
+            dt=dt,
         )
         script += f"run 0\n{LAMMPS_ROW}run 20\n{LAMMPS_ROW}"
         done = subprocess.run(["lmp"], input=script, text=True, capture_output=True)

@@ -69,7 +69,8 @@ def fail_at_each_write(variable: str, frames: int, code: int) -> None:
             break
         assert done.returncode == code, done.stderr
         if code == 1:
-            assert done.stderr.endswith("No space left on device\n") and done.stderr.count("\n") == 1
+            assert done.stderr.endswith("No space left on device\n")
+            assert done.stderr.count("\n") == 1
             assert not os.path.exists("state.h5.partial")
         assert check_files() == frames - 1
         resume_and_check()
@@ -101,15 +102,17 @@ def test_a_limit_on_the_size_of_files() -> None:
     resume_and_check()
 
 
-def test_sigkill_on_several_ranks() -> None:
+def test_kills_and_full_disks_on_several_ranks() -> None:
     need_h5py()
     need_feature("mpi")
     run(f"{START} --steps 1")
-    for write in (3, 9, 15, 21):
-        fault = f"LD_PRELOAD={os.environ['PAIRLOOP_TEST_DISK']} PAIRLOOP_TEST_KILL_AT={write}"
+    killed = 128 + signal.SIGKILL
+    for fault, code in (("KILL_AT=3", killed), ("KILL_AT=12", killed), ("FULL_AT=30", 1)):
+        faults = [f"LD_PRELOAD={os.environ['PAIRLOOP_TEST_DISK']}", f"PAIRLOOP_TEST_{fault}"]
+        faults.append("ASAN_OPTIONS=verify_asan_link_order=0")
         *launcher, command = words("", ranks=2)
-        line = [*launcher, "env", *fault.split(), command, *f"{RESUME} --steps 50".split()]
-        assert subprocess.run(line, capture_output=True).returncode == 128 + signal.SIGKILL
+        line = [*launcher, "env", *faults, command, *f"{RESUME} --steps 50".split()]
+        assert subprocess.run(line, capture_output=True).returncode == code
         resume_and_check()
 
 

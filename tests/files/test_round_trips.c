@@ -283,6 +283,32 @@ static void h5md_frames_come_back(void **state)
     remove_file(&path);
 }
 
+/* 72 MiB a frame, so that the ranks' slabs and the two chunks end at different rows. */
+static void a_frame_may_span_chunks(void **state)
+{
+    (void)state;
+    need_hdf5();
+    enum { ROWS = 18, COMPONENTS = 1 << 20 };
+    static const double places[ROWS][3] = {{1, 2, 3}};
+    static int32_t values[ROWS * COMPONENTS];
+    for (int32_t k = 0; k < ROWS * COMPONENTS; k++)
+        values[k] = k;
+    const file_path path = in_folder("large.h5md");
+    pl_system *system = empty_system();
+    pl_trajectory *file;
+    assert_ok(pl_particles_add(system, rank == 0 ? ROWS : 0, *places));
+    add_dat(system, "large", PL_I32, COMPONENTS, values, sizeof values);
+    assert_ok(pl_trajectory_open(system, path.text, NULL, &file));
+    assert_ok(pl_trajectory_add_dat(file, pl_system_find_dat(system, "large"), PL_EACH_FRAME));
+    assert_ok(write_at(system, file, 0));
+    pl_trajectory_close(file);
+    pl_system_destroy(system);
+    system = read_file(path.text, NULL);
+    assert_dat(system, "large", PL_I32, COMPONENTS, values, sizeof values);
+    pl_system_destroy(system);
+    remove_file(&path);
+}
+
 static void assert_first_row(const char *name, const char *const *options, size_t count,
                              int64_t step, const double first[3], const double vectors[9])
 {
@@ -340,6 +366,7 @@ int main(void)
         cmocka_unit_test(the_first_version_still_loads),
         cmocka_unit_test(xyz_frames_come_back),
         cmocka_unit_test(h5md_frames_come_back),
+        cmocka_unit_test(a_frame_may_span_chunks),
         cmocka_unit_test(other_peoples_h5md),
     };
     return cmocka_run_group_tests(tests, make_folder, remove_folder);

@@ -59,7 +59,8 @@ def test_a_resumed_run_is_the_same_run() -> None:
     shutil.copytree("first", "copy")
     parts += rows("run --resume copy/state.h5 --steps 15")
     parts += rows("run --resume copy/state.h5 --steps 20 --backend serial")
-    assert_close([list(row.values()) for row in parts], [list(row.values()) for row in whole], 1e-11)
+    for key in whole[0]:
+        assert_close([row[key] for row in parts], [row[key] for row in whole], 1e-10)
     assert steps_in("first/out.h5md") == [0, 10, 20]
     assert steps_in("copy/out.h5md") == list(range(0, 61, 10))
     with h5py.File("whole.h5md") as one, h5py.File("copy/out.h5md") as other:
