@@ -5,6 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool pl_ids_are_plainly_distinct(const pl_team *team, const int64_t *ids, int count)
+{
+    const uint64_t words = (uint64_t)count + 1;
+    uint64_t *seen = team ? NULL : calloc(words, sizeof *seen);
+    bool distinct = seen != NULL;
+    for (int k = 0; distinct && k < count; k++) {
+        const uint64_t word = (uint64_t)ids[k] / 64, bit = (uint64_t)1 << (uint64_t)ids[k] % 64;
+        distinct = word < words && !(seen[word] & bit);
+        if (distinct)
+            seen[word] |= bit;
+    }
+    free(seen);
+    return distinct;
+}
+
 /* Sends each mention to the rank that answers for its id. */
 static pl_status send_mentions(pl_team *team, const pl_mention *mentions, int count,
                                pl_route *route, pl_buffer *received)

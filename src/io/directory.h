@@ -20,6 +20,10 @@ typedef struct {
     int slot_bits;
 } pl_directory;
 
+/* A quick proof that no id comes twice, for one process whose ids are small. False proves nothing.
+ */
+bool pl_ids_are_plainly_distinct(const pl_team *team, const int64_t *ids, int count);
+
 /* Takes this rank's particles, and refuses an id that comes twice. */
 pl_status pl_directory_build(pl_directory *directory, const pl_mention *particles, int count);
 

@@ -374,8 +374,12 @@ static bool velocities_follow_atoms(const data_reader *reader)
 static pl_status match_ids(data_reader *reader, pl_directory *directory)
 {
     const int count = (int)reader->table->share.count;
+    const bool reorders = reader->velocities && !velocities_follow_atoms(reader);
+    if (!reorders && !reader->bonds &&
+        pl_ids_are_plainly_distinct(reader->table->team, reader->ids, count))
+        return PL_OK;
     PL_TRY(pl_directory_build(directory, reader->atom_mentions.at, count));
-    if (reader->velocities && !velocities_follow_atoms(reader))
+    if (reorders)
         PL_TRY(
             pl_directory_match(directory, reader->velocity_mentions.at, count, reader->velocities));
     return pl_directory_check(directory, reader->bond_mentions.at,

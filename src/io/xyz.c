@@ -320,7 +320,8 @@ pl_status pl_xyz_read(pl_lines *lines, const pl_read_request *request, pl_table 
     frame_reader reader = {.species_field = -1};
     pl_status status =
         pl_team_agree(table->team, read_frame(lines, request->frame, &reader, table));
-    if (status == PL_OK && reader.ids)
+    if (status == PL_OK && reader.ids &&
+        !pl_ids_are_plainly_distinct(table->team, reader.ids, (int)table->share.count))
         status = check_ids(&reader, table);
     pl_xyz_header_free(&reader.header);
     free(reader.species);
