@@ -55,9 +55,9 @@ static void mixed_forces_are_accurate_wherever_the_particles_are(void **state)
         if (cases[c].side != 11)
             add_particles(system, 2, (double[]){at + 1e5, at, at, at, at, at - 3e4});
         pl_loop *loop;
-        OK(pl_lennard_jones_loop_create(system, 1, 1, 2.5, PL_SHIFT_FORCE,
-                                        make_dat(system, "force", PL_F64, 3, NULL), NULL, NULL,
-                                        &loop));
+        OK(pl_lennard_jones_create(system, 1, 1, 2.5, PL_SHIFT_FORCE, &loop));
+        OK(pl_loop_set_outputs(loop, make_dat(system, "force", PL_F64, 3, NULL), NULL, NULL,
+                               PL_INC_ZERO));
         double *exact = forces_of(system, loop);
         OK(pl_system_set_option(system, "precision", "mixed"));
         for (int s = 0; s < COUNT(strategies); s++) {
@@ -267,8 +267,8 @@ static void reproducible_runs_give_the_same_bits_on_any_threads(void **state)
             pl_array *energy = make_array(system, "energy", PL_F64, 1, NULL),
                      *work = make_array(system, "work", PL_F64, 1, NULL);
             pl_loop *pairs, *move;
-            OK(pl_lennard_jones_loop_create(system, 1, 1, 2.5, PL_SHIFT_FORCE, force, energy, NULL,
-                                            &pairs));
+            OK(pl_lennard_jones_create(system, 1, 1, 2.5, PL_SHIFT_FORCE, &pairs));
+            OK(pl_loop_set_outputs(pairs, force, energy, NULL, PL_INC_ZERO));
             OK(pl_particle_loop_create(system, "move",
                                        "for (int k = 0; k < 3; k++) { P.i[k] += 0.06 * "
                                        "tanh(F.i[k]); W[0] += F.i[k] * P.i[k]; }",

@@ -45,8 +45,8 @@ static totals evaluate(const settings *chosen, const char *name, pl_box box, dou
     check(pl_array_create(system, "energy", PL_F64, 1, &energy));
     check(pl_array_create(system, "virial", PL_F64, 1, &virial));
     check(pl_array_create(system, "count", PL_I64, 1, &count));
-    check(pl_lennard_jones_loop_create(system, 1, 1, cutoff, shift, NULL, energy, virial,
-                                       &potential));
+    check(pl_lennard_jones_create(system, 1, 1, cutoff, shift, &potential));
+    check(pl_loop_set_outputs(potential, NULL, energy, virial, PL_INC_ZERO));
     check(pl_pair_loop_create(system, "count", "N[0] += 1;", cutoff, &counter));
     check(pl_loop_bind_array(counter, "N", count, PL_INC_ZERO));
     check(pl_loop_run(potential));
@@ -124,12 +124,13 @@ static dimer evaluate_dimer(double distance, double cutoff, pl_shift shift)
     pl_loop *loop;
     check(pl_system_create(&(pl_box){0}, &system));
     check(pl_system_set_option(system, "precision", "double"));
-    check(pl_particles_add(system, pl_system_rank(system) ? 0 : 2, (double[]){0, 0, 0, 0.6 * distance, 0, 0.8 * distance}));
+    check(pl_particles_add(system, pl_system_rank(system) ? 0 : 2,
+                           (double[]){0, 0, 0, 0.6 * distance, 0, 0.8 * distance}));
     check(pl_dat_create(system, "force", PL_F64, 3, &force));
     check(pl_array_create(system, "energy", PL_F64, 1, &energy));
     check(pl_array_create(system, "virial", PL_F64, 1, &virial));
-    check(pl_lennard_jones_loop_create(system, 0.7, 1.3, cutoff, shift, force, energy, virial,
-                                       &loop));
+    check(pl_lennard_jones_create(system, 0.7, 1.3, cutoff, shift, &loop));
+    check(pl_loop_set_outputs(loop, force, energy, virial, PL_INC_ZERO));
     /* Twice, since a run must overwrite its outputs. */
     check(pl_loop_run(loop));
     check(pl_loop_run(loop));
@@ -163,31 +164,21 @@ static void bad_arguments_are_named(void **state)
 {
     (void)state;
     pl_system *system;
-    pl_dat *narrow;
-    pl_array *array;
     check(pl_system_create(&(pl_box){0}, &system));
-    check(pl_dat_create(system, "narrow", PL_F64, 2, &narrow));
-    check(pl_array_create(system, "array", PL_F64, 1, &array));
     const struct {
         const char *name;
         double epsilon, sigma, cutoff;
         pl_shift shift;
-        pl_dat *force;
-        pl_array *virial;
     } calls[] = {
-        {"`epsilon`", NAN, 1, 3, PL_SHIFT_NONE, NULL, NULL},
-        {"`sigma`", 1, 0, 3, PL_SHIFT_NONE, NULL, NULL},
-        {"`cutoff`", 1, 1, INFINITY, PL_SHIFT_NONE, NULL, NULL},
-        {"`shift`", 1, 1, 3, (pl_shift)3, NULL, NULL},
-        {"`force`", 1, 1, 3, PL_SHIFT_NONE, narrow, NULL},
-        {"`force`", 1, 1, 3, PL_SHIFT_NONE, pl_system_positions(system), NULL},
-        {"`virial`", 1, 1, 3, PL_SHIFT_NONE, NULL, array},
+        {"`epsilon`", NAN, 1, 3, PL_SHIFT_NONE},
+        {"`sigma`", 1, 0, 3, PL_SHIFT_NONE},
+        {"`cutoff`", 1, 1, INFINITY, PL_SHIFT_NONE},
+        {"`shift`", 1, 1, 3, (pl_shift)3},
     };
     for (size_t k = 0; k < COUNT(calls); k++) {
         pl_loop *loop;
-        assert_int_equal(pl_lennard_jones_loop_create(
-                             system, calls[k].epsilon, calls[k].sigma, calls[k].cutoff,
-                             calls[k].shift, calls[k].force, array, calls[k].virial, &loop),
+        assert_int_equal(pl_lennard_jones_create(system, calls[k].epsilon, calls[k].sigma,
+                                                 calls[k].cutoff, calls[k].shift, &loop),
                          PL_ERROR_ARGUMENT);
         assert_contains(pl_last_error(), calls[k].name);
         assert_null(loop);

@@ -1,7 +1,7 @@
 /* Reads the funcfl and setfl formats of embedded-atom tables, and tells them apart. */
 #include "kernels/stock/eam_file.h"
 
-#include "src/io/lines.h"
+#include "src/base/lines.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char help[] =
     "Usage: pairloop eval FILE --potential lj --cutoff RC [FLAG...]\n"
@@ -15,6 +16,7 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  pairloop eval liquid.data --potential lj --cutoff 2.5 --forces forces.xyz\n"
+    "  pairloop eval liquid.data --energy 'exp(-2 * r) / r' --cutoff 4 --shift force\n"
     "  pairloop eval plain.xyz --potential lj --cutoff 3 --box 10,10,10 --tail --json\n"
     "\n"
     "  --tail               also print the long-range correction to the energy\n"
@@ -25,6 +27,7 @@ typedef struct {
     cli_arguments arguments;
     input_flags input;
     interaction pair;
+    interaction_forces made;
     const char *forces;
     bool tail, overwrite;
 } request;
@@ -45,17 +48,10 @@ static int parse_request(int argc, char **argv, request *wanted)
         return EXIT_SUCCESS;
     if (!wanted->arguments.operand)
         return CLI_MISUSE("eval needs a FILE");
-    if (wanted->tail && wanted->pair.flags.kernel)
-        return CLI_MISUSE("--tail goes with --potential");
+    if (wanted->tail &&
+        (!wanted->pair.flags.potential || strcmp(wanted->pair.flags.potential, "lj") != 0))
+        return CLI_MISUSE("--tail goes with --potential lj");
     return interaction_parse(&wanted->pair, "eval");
-}
-
-/* The energy of the pairs beyond the cutoff, if the density there is uniform. */
-static double tail_energy(const interaction *pair, double particles, double volume)
-{
-    const double s3 = pow(pair->sigma / pair->cutoff, 3);
-    return 8.0 / 3 * M_PI * particles * particles / volume * pair->epsilon * pow(pair->sigma, 3) *
-           (s3 * s3 * s3 / 3 - s3);
 }
 
 /* The array's name holds a colon, which no XYZ column's can. */
@@ -118,22 +114,22 @@ static int evaluate(request *wanted, pl_system **made)
         return CLI_MISUSE("--tail needs a fully periodic box, and %s has none; give --box", path);
 
     totals result = {.particles = pl_particles_count(system)};
-    interaction_outputs outputs;
-    pl_loop *loop;
-    TRY(interaction_get_outputs(system, &outputs));
-    TRY(interaction_create_loop(pair, system, &outputs, &loop));
-    TRY(cli_check(pl_loop_run(loop)));
-    TRY(cli_check(interaction_get_sums(pair, &outputs, &result.energy, &result.virial)));
+    const interaction_outputs *outputs = &wanted->made.outputs;
+    TRY(interaction_create(pair, system, NULL, &wanted->made));
+    TRY(cli_check(interaction_run(pair, &wanted->made, true)));
+    TRY(cli_check(interaction_get_sums(pair, outputs, &result.energy, &result.virial)));
     TRY(cli_check(count_pairs(system, pair->cutoff, &result.pairs)));
     if (wanted->tail)
-        result.tail = tail_energy(pair, (double)result.particles, input_volume(system));
+        TRY(cli_check(pl_system_measure_lennard_jones_tail(system, NULL, 1, &pair->epsilon,
+                                                           &pair->sigma, &pair->cutoff,
+                                                           &result.tail, &(double){0})));
     print_totals(wanted, &result);
     const bool bad_energy = interaction_gives_energy(pair) && !isfinite(result.energy);
     if (bad_energy || (interaction_gives_virial(pair) && !isfinite(result.virial)))
         return CLI_FAIL(
             "%s: the %s is not finite: two particles or their periodic images coincide, or nearly",
             path, bad_energy ? "energy" : "virial");
-    return wanted->forces ? cli_check(write_forces(system, wanted->forces, outputs.forces))
+    return wanted->forces ? cli_check(write_forces(system, wanted->forces, outputs->forces))
                           : EXIT_SUCCESS;
 }
 
@@ -147,6 +143,7 @@ int cli_eval(int argc, char **argv)
     }
     pl_system *system;
     const int code = evaluate(&wanted, &system);
+    pl_potential_destroy(wanted.made.potential);
     pl_system_destroy(system);
     free(wanted.pair.body);
     return code;

@@ -70,12 +70,10 @@ static int explain(request *wanted, pl_system **system)
         TRY(cli_check(create_crystal(system)));
         TRY(cli_apply_options(&wanted->arguments, *system));
     }
-    interaction_outputs outputs;
-    pl_loop *loop;
+    interaction_forces made = {0};
     TRY(interaction_read_body(&wanted->pair, *system));
-    TRY(interaction_get_outputs(*system, &outputs));
-    TRY(interaction_create_loop(&wanted->pair, *system, &outputs, &loop));
-    return cli_check(print_loop(loop, wanted->arguments.json));
+    TRY(interaction_create(&wanted->pair, *system, NULL, &made));
+    return cli_check(print_loop(made.loop, wanted->arguments.json));
 }
 
 int cli_explain(int argc, char **argv)
@@ -88,6 +86,8 @@ int cli_explain(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     TRY(interaction_parse(&wanted.pair, "explain"));
+    if (wanted.pair.eam)
+        return CLI_MISUSE("explain shows one loop, and EAM takes several");
     pl_system *system;
     const int code = explain(&wanted, &system);
     pl_system_destroy(system);

@@ -1,6 +1,7 @@
-/* The pair interaction of a subcommand: the stock potential, or the user's own body. */
+/* The pair interaction of a subcommand: a stock potential, or the user's own energy or body. */
 #include "interaction.h"
 
+#include "eam.h"
 #include "input.h"
 
 #include <ctype.h>
@@ -11,27 +12,42 @@
 
 const char interaction_help[] =
     "  --potential lj       u(r) = 4 epsilon ((sigma/r)^12 - (sigma/r)^6)\n"
+    "  --potential eam:FILE the embedded-atom method from a funcfl or setfl file, with its cutoff\n"
+    "  --elements 'Ni Cu'   that file's element for each type (default the species, or its order)\n"
+    "  --energy 'EXPR'      your own u(r) as C, in place of --potential; forces are derived\n"
     "  --kernel FILE        your own pair body, in place of --potential. It adds the force on i\n"
     "                       to F.i[k], and half a pair's energy and virial to U[0] and W[0]\n"
     "  --cutoff RC          pairs closer than this interact\n"
     "  --sigma LENGTH       (default 1)\n"
     "  --epsilon ENERGY     (default 1)\n"
     "  --shift NAME         what vanishes at the cutoff: none, energy or force (default none)\n"
-    "  --constants A=1,B=2  more constants for --kernel\n";
+    "  --constants A=1,B=2  more constants for --energy or --kernel\n";
 
 int interaction_parse(interaction *pair, const char *command)
 {
     static const char *const shifts[] = {
         [PL_SHIFT_NONE] = "none", [PL_SHIFT_ENERGY] = "energy", [PL_SHIFT_FORCE] = "force", NULL};
     const interaction_flags *flags = &pair->flags;
-    if (!flags->potential == !flags->kernel)
-        return CLI_MISUSE("%s needs either --potential lj or --kernel FILE", command);
-    if (flags->potential && strcmp(flags->potential, "lj") != 0)
-        return CLI_MISUSE("--potential must be lj, not `%s`", flags->potential);
+    if ((flags->potential != NULL) + (flags->energy != NULL) + (flags->kernel != NULL) != 1)
+        return CLI_MISUSE(
+            "%s needs one of --potential lj, --potential eam:FILE, --energy EXPR and --kernel FILE",
+            command);
+    pair->eam =
+        flags->potential && !strncmp(flags->potential, "eam:", 4) ? flags->potential + 4 : NULL;
+    if (flags->potential && !pair->eam && strcmp(flags->potential, "lj") != 0)
+        return CLI_MISUSE("--potential must be lj or eam:FILE, not `%s`", flags->potential);
     if (flags->kernel && flags->shift)
-        return CLI_MISUSE("--shift goes with --potential; a kernel does its own shifting");
+        return CLI_MISUSE(
+            "--shift goes with --potential or --energy; a kernel does its own shifting");
     if (flags->potential && flags->constants)
-        return CLI_MISUSE("--constants goes with --kernel");
+        return CLI_MISUSE("--constants goes with --kernel or --energy");
+    if (flags->elements && !pair->eam)
+        return CLI_MISUSE("--elements goes with --potential eam:FILE");
+    if (pair->eam && (flags->cutoff || flags->shift || flags->sigma || flags->epsilon))
+        return CLI_MISUSE(
+            "an EAM file sets everything, so leave out --cutoff, --shift, --sigma and --epsilon");
+    if (pair->eam)
+        return EXIT_SUCCESS;
     if (!flags->cutoff)
         return CLI_MISUSE("%s needs --cutoff RC", command);
     int shift;
@@ -106,7 +122,7 @@ bool interaction_gives_virial(const interaction *pair)
     return !pair->body || uses(pair->body, "W", '[');
 }
 
-int interaction_get_outputs(pl_system *system, interaction_outputs *outputs)
+static int get_outputs(pl_system *system, interaction_outputs *outputs)
 {
     TRY(input_get_dat(system, "forces", 3, &outputs->forces));
     TRY(cli_check(input_get_total(system, "potential_energy", &outputs->energy)));
@@ -114,25 +130,33 @@ int interaction_get_outputs(pl_system *system, interaction_outputs *outputs)
 }
 
 /* Only what the body uses is bound, which leaves the other names free for its own variables. */
-static pl_status bind_names(const interaction *pair, pl_system *system,
-                            const interaction_outputs *outputs, pl_loop *loop)
+static pl_status bind_inputs(const interaction *pair, const char *text, pl_system *system,
+                             pl_loop *loop)
 {
     static const char *const dats[] = {"types", "charges", "masses", "molecules", "ids"};
     for (size_t k = 0; k < sizeof dats / sizeof *dats; k++) {
         pl_dat *dat = pl_system_find_dat(system, dats[k]);
-        if (dat && uses(pair->body, dats[k], '.'))
+        if (dat && uses(text, dats[k], '.'))
             TRY(pl_loop_bind_dat(loop, dats[k], dat, PL_READ));
     }
-    if (uses(pair->body, "P", '.'))
+    if (uses(text, "P", '.'))
         TRY(pl_loop_bind_dat(loop, "P", pl_system_positions(system), PL_READ));
+    TRY(pl_loop_set_constant(loop, "sigma", pair->sigma));
+    TRY(pl_loop_set_constant(loop, "epsilon", pair->epsilon));
+    return pl_loop_set_constant(loop, "cutoff", pair->cutoff);
+}
+
+static pl_status bind_outputs(const interaction *pair, const interaction_outputs *outputs,
+                              pl_loop *loop)
+{
+    if (!pair->body)
+        return pl_loop_set_outputs(loop, outputs->forces, outputs->energy, outputs->virial,
+                                   PL_INC_ZERO);
     if (interaction_gives_energy(pair))
         TRY(pl_loop_bind_array(loop, "U", outputs->energy, PL_INC_ZERO));
     if (interaction_gives_virial(pair))
         TRY(pl_loop_bind_array(loop, "W", outputs->virial, PL_INC_ZERO));
-    TRY(pl_loop_bind_dat(loop, "F", outputs->forces, PL_INC_ZERO));
-    TRY(pl_loop_set_constant(loop, "sigma", pair->sigma));
-    TRY(pl_loop_set_constant(loop, "epsilon", pair->epsilon));
-    return pl_loop_set_constant(loop, "cutoff", pair->cutoff);
+    return pl_loop_bind_dat(loop, "F", outputs->forces, PL_INC_ZERO);
 }
 
 static int set_constants(const char *list, pl_loop *loop)
@@ -150,16 +174,43 @@ static int set_constants(const char *list, pl_loop *loop)
     return EXIT_SUCCESS;
 }
 
-int interaction_create_loop(const interaction *pair, pl_system *system,
-                            const interaction_outputs *outputs, pl_loop **loop)
+int interaction_create(interaction *pair, pl_system *system, pl_dat *masses,
+                       interaction_forces *made)
 {
+    const interaction_flags *flags = &pair->flags;
+    TRY(get_outputs(system, &made->outputs));
+    if (pair->eam) {
+        TRY(eam_create(system, pair->eam, flags->elements, masses, &made->potential));
+        pair->cutoff = pl_potential_cutoff(made->potential);
+        return EXIT_SUCCESS;
+    }
+    if (flags->potential) {
+        TRY(cli_check(pl_lennard_jones_create(system, pair->epsilon, pair->sigma, pair->cutoff,
+                                              pair->shift, &made->loop)));
+    } else {
+        const char *text = pair->body ? pair->body : flags->energy;
+        TRY(cli_check(
+            pair->body ? pl_pair_loop_create(system, flags->kernel, text, pair->cutoff, &made->loop)
+                       : pl_energy_loop_create(system, "--energy", text, pair->cutoff, pair->shift,
+                                               &made->loop)));
+        TRY(cli_check(bind_inputs(pair, text, system, made->loop)));
+        TRY(set_constants(flags->constants, made->loop));
+    }
+    return cli_check(bind_outputs(pair, &made->outputs, made->loop));
+}
+
+pl_status interaction_run(const interaction *pair, const interaction_forces *forces, bool sums)
+{
+    const interaction_outputs wanted =
+        sums ? forces->outputs : (interaction_outputs){.forces = forces->outputs.forces};
+    if (forces->potential) {
+        TRY(pl_potential_set_outputs(forces->potential, wanted.forces, wanted.energy, wanted.virial,
+                                     PL_INC_ZERO));
+        return pl_potential_run(forces->potential);
+    }
     if (!pair->body)
-        return cli_check(pl_lennard_jones_loop_create(system, pair->epsilon, pair->sigma,
-                                                      pair->cutoff, pair->shift, outputs->forces,
-                                                      outputs->energy, outputs->virial, loop));
-    TRY(cli_check(pl_pair_loop_create(system, pair->flags.kernel, pair->body, pair->cutoff, loop)));
-    TRY(cli_check(bind_names(pair, system, outputs, *loop)));
-    return set_constants(pair->flags.constants, *loop);
+        TRY(bind_outputs(pair, &wanted, forces->loop));
+    return pl_loop_run(forces->loop);
 }
 
 pl_status interaction_get_sums(const interaction *pair, const interaction_outputs *outputs,

@@ -1,4 +1,4 @@
-/* The pair interaction of a subcommand: the stock potential, or the user's own body. */
+/* The pair interaction of a subcommand: a stock potential, or the user's own energy or body. */
 #ifndef CLI_INTERACTION_H
 #define CLI_INTERACTION_H
 
@@ -6,7 +6,8 @@
 
 /* Starts as {0}. The texts are NULL where not given. */
 typedef struct {
-    const char *potential, *kernel, *cutoff, *sigma, *epsilon, *shift, *constants;
+    const char *potential, *energy, *kernel, *elements, *cutoff, *sigma, *epsilon, *shift,
+        *constants;
 } interaction_flags;
 
 /* clang-format off */
@@ -14,7 +15,8 @@ typedef struct {
     {"potential", &(given).potential, NULL}, {"kernel", &(given).kernel, NULL},                    \
     {"cutoff", &(given).cutoff, NULL}, {"sigma", &(given).sigma, NULL},                            \
     {"epsilon", &(given).epsilon, NULL}, {"shift", &(given).shift, NULL},                          \
-    {"constants", &(given).constants, NULL}
+    {"constants", &(given).constants, NULL}, {"energy", &(given).energy, NULL},                    \
+    {"elements", &(given).elements, NULL}
 /* clang-format on */
 
 extern const char interaction_help[];
@@ -24,8 +26,22 @@ typedef struct {
     interaction_flags flags;
     double cutoff, sigma, epsilon;
     pl_shift shift;
-    char *body; /* the user's, or NULL; the caller frees it */
+    const char *eam; /* the path of its tables, or NULL */
+    char *body;      /* the user's, or NULL; the caller frees it */
 } interaction;
+
+/* Each run overwrites these. */
+typedef struct {
+    pl_dat *forces;
+    pl_array *energy, *virial;
+} interaction_outputs;
+
+/* Starts as {0}. One of the two is set, and the caller destroys `potential`. */
+typedef struct {
+    pl_loop *loop;
+    pl_potential *potential;
+    interaction_outputs outputs;
+} interaction_forces;
 
 /* Converts the flags. `command` is for messages. */
 int interaction_parse(interaction *pair, const char *command);
@@ -37,17 +53,12 @@ int interaction_read_body(interaction *pair, pl_system *system);
 bool interaction_gives_energy(const interaction *pair);
 bool interaction_gives_virial(const interaction *pair);
 
-/* Each run of the loop overwrites these. The stock potential leaves out those that are NULL. */
-typedef struct {
-    pl_dat *forces;
-    pl_array *energy, *virial;
-} interaction_outputs;
+/* Finds or makes the outputs too. For EAM it sets the cutoff, and fills `masses` unless NULL. */
+int interaction_create(interaction *pair, pl_system *system, pl_dat *masses,
+                       interaction_forces *made);
 
-/* Finds or makes all three. */
-int interaction_get_outputs(pl_system *system, interaction_outputs *outputs);
-
-int interaction_create_loop(const interaction *pair, pl_system *system,
-                            const interaction_outputs *outputs, pl_loop **loop);
+/* Without `sums`, the energy and virial may be left as they are. */
+pl_status interaction_run(const interaction *pair, const interaction_forces *forces, bool sums);
 
 /* Each is NAN if it is unknown. */
 pl_status interaction_get_sums(const interaction *pair, const interaction_outputs *outputs,

@@ -1,4 +1,4 @@
-/* Units, starting velocities and velocity Verlet. */
+/* The stock kernels of motion, in a system of units. */
 #ifndef CLI_MOTION_H
 #define CLI_MOTION_H
 
@@ -14,7 +14,7 @@ enum { MOTION_LJ, MOTION_METAL, MOTION_REAL, MOTION_UNIT_SYSTEMS };
 extern const motion_unit_system motion_units[MOTION_UNIT_SYSTEMS];
 extern const char *const motion_unit_names[MOTION_UNIT_SYSTEMS + 1];
 
-/* The caller sets all but the loops. The dats and the array are PL_F64. */
+/* The caller sets the first group. The dats and the array are PL_F64. */
 typedef struct {
     pl_system *system;
     const motion_unit_system *units;
@@ -22,17 +22,23 @@ typedef struct {
     pl_dat *velocities, *forces;
     pl_dat *masses; /* NULL if all are 1 */
     pl_array *kinetic;
-    pl_loop *kick_and_drift, *kick, *sum_kinetic;
+
+    pl_dat *inertia; /* the masses in units of energy over velocity squared, or NULL for 1 */
+    pl_loop *kick_and_drift, *kick, *sum_kinetic, *thermostat;
 } motion;
+
+enum { MOTION_LANGEVIN, MOTION_ANDERSEN };
+extern const char *const motion_thermostat_names[];
 
 pl_status motion_create_loops(motion *state);
 
-/* Gaussian, without momentum, and at exactly this temperature. They follow from the system's seed
- * and the ids, to the last bit on any number of ranks. Needs two particles or more. */
+/* These two come after that. */
+pl_status motion_create_thermostat(motion *state, int kind, double temperature, double rate);
 pl_status motion_draw_velocities(const motion *state, double temperature);
 
-/* The forces are those of the present positions, before and after. */
-pl_status motion_step(const motion *state, pl_loop *forces);
+/* The parts of a step, around its forces. */
+pl_status motion_start_step(const motion *state);
+pl_status motion_end_step(const motion *state);
 
 pl_status motion_sum_kinetic(const motion *state, double *kinetic_energy);
 double motion_temperature(const motion *state, double kinetic_energy);

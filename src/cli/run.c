@@ -1,4 +1,4 @@
-/* `pairloop run`: molecular dynamics at constant energy, from a file or a checkpoint. */
+/* `pairloop run`: molecular dynamics, from a file or a checkpoint. */
 #include "commands.h"
 #include "motion.h"
 #include "rows.h"
@@ -12,7 +12,8 @@
 static const char help[] =
     "Usage: pairloop run FILE --potential lj --cutoff RC --dt DT --steps N [FLAG...]\n"
     "       pairloop run --resume CHECKPOINT --steps N [FLAG...]\n"
-    "Runs velocity Verlet at constant energy, from an XYZ, LAMMPS data or H5MD file.\n"
+    "Runs velocity Verlet from an XYZ, LAMMPS data or H5MD file, at constant energy unless a\n"
+    "thermostat is named.\n"
     "SIGINT and SIGTERM stop it after a step, with a checkpoint.\n"
     "\n"
     "Examples:\n"
@@ -24,8 +25,11 @@ static const char help[] =
     "  --steps N            how many steps to take\n"
     "  --every K            steps between rows, frames and checkpoints (default 100)\n"
     "  --temperature T      draw the starting velocities (default the file's, or at rest)\n"
-    "  --seed N             for that draw (default 0)\n"
-    "  --units NAME         lj, metal or real, as in LAMMPS (default lj)\n"
+    "  --thermostat NAME    langevin or andersen\n"
+    "  --bath T             its temperature (default --temperature)\n"
+    "  --rate R             at which it damps or redraws a velocity (default 0.01 / DT)\n"
+    "  --seed N             for the draw and the thermostat (default 0)\n"
+    "  --units NAME         lj, metal or real, as in LAMMPS (default lj; metal for EAM)\n"
     "  --mass M             of every particle (default the file's, or 1 in lj units)\n"
     "  --output FILE        the trajectory, as .h5md or .xyz\n"
     "  --checkpoint FILE    where to keep the latest state\n"
@@ -37,8 +41,7 @@ typedef struct {
     run_settings settings;
     pl_system *system;
     motion motion;
-    interaction_outputs sums;
-    pl_loop *forces, *forces_and_sums;
+    interaction_forces forces;
     pl_array *temperature, *pressure;
     run_files files;
     rows rows;
@@ -70,17 +73,23 @@ static pl_status survey_masses(const run *state, pl_dat *masses, bool fills, dou
     return PL_OK;
 }
 
-static int set_up_masses(run *state)
+/* Masses come from --mass, the file or the EAM tables, in that order, so the forces are made here.
+ */
+static int create_masses_and_forces(run *state)
 {
-    const run_settings *settings = &state->settings;
+    run_settings *settings = &state->settings;
     const bool in_file = pl_system_find_dat(state->system, "masses") != NULL;
-    if (!in_file && !settings->flags.mass && settings->units != MOTION_LJ)
+    const bool from_tables = !in_file && !settings->flags.mass && settings->pair.eam;
+    if (!in_file && !from_tables && !settings->flags.mass && settings->units != MOTION_LJ)
         return CLI_MISUSE("the file has no masses, and %s units have no default; give --mass",
                           motion_unit_names[settings->units]);
     pl_dat *masses;
     double extremes[2] = {0};
     TRY(input_get_dat(state->system, "masses", 1, &masses));
-    TRY(cli_check(survey_masses(state, masses, !in_file || settings->flags.mass, extremes)));
+    TRY(interaction_create(&settings->pair, state->system, from_tables ? masses : NULL,
+                           &state->forces));
+    TRY(cli_check(survey_masses(state, masses, (!in_file && !from_tables) || settings->flags.mass,
+                                extremes)));
     if (extremes[0] <= 0 || !isfinite(extremes[1]))
         return CLI_FAIL(
             "the file has a mass that is not positive and finite; --mass replaces them");
@@ -115,24 +124,20 @@ static int create_loops(run *state)
 {
     const run_settings *settings = &state->settings;
     pl_system *system = state->system;
-    TRY(interaction_get_outputs(system, &state->sums));
     state->motion = (motion){.system = system,
                              .units = &motion_units[settings->units],
-                             .time_step = settings->time_step,
-                             .forces = state->sums.forces};
-    TRY(set_up_masses(state));
+                             .time_step = settings->time_step};
+    TRY(create_masses_and_forces(state));
+    state->motion.forces = state->forces.outputs.forces;
     TRY(input_get_dat(system, "velocities", 3, &state->motion.velocities));
     TRY(cli_check(input_get_total(system, "kinetic_energy", &state->motion.kinetic)));
     TRY(cli_check(input_get_total(system, "temperature", &state->temperature)));
     TRY(cli_check(input_get_total(system, "pressure", &state->pressure)));
     TRY(cli_check(motion_create_loops(&state->motion)));
-    TRY(interaction_create_loop(&settings->pair, system, &state->sums, &state->forces_and_sums));
-    state->forces = state->forces_and_sums;
-    if (settings->pair.body)
+    if (!settings->flags.thermostat)
         return EXIT_SUCCESS;
-    return interaction_create_loop(&settings->pair, system,
-                                   &(interaction_outputs){.forces = state->sums.forces},
-                                   &state->forces);
+    return cli_check(motion_create_thermostat(&state->motion, settings->thermostat, settings->bath,
+                                              settings->rate));
 }
 
 static pl_status choose_contents(const run *state, pl_trajectory *trajectory)
@@ -143,7 +148,7 @@ static pl_status choose_contents(const run *state, pl_trajectory *trajectory)
     TRY(pl_trajectory_add_array(trajectory, state->temperature, PL_EACH_FRAME));
     TRY(pl_trajectory_add_array(trajectory, state->motion.kinetic, PL_EACH_FRAME));
     if (interaction_gives_energy(pair))
-        TRY(pl_trajectory_add_array(trajectory, state->sums.energy, PL_EACH_FRAME));
+        TRY(pl_trajectory_add_array(trajectory, state->forces.outputs.energy, PL_EACH_FRAME));
     if (interaction_gives_virial(pair) && !isnan(input_volume(state->system)))
         TRY(pl_trajectory_add_array(trajectory, state->pressure, PL_EACH_FRAME));
     return PL_OK;
@@ -163,7 +168,8 @@ static pl_status measure(const run *state, double values[ROW_VALUES])
 {
     double virial;
     TRY(motion_sum_kinetic(&state->motion, &values[ROW_KINETIC]));
-    TRY(interaction_get_sums(&state->settings.pair, &state->sums, &values[ROW_POTENTIAL], &virial));
+    TRY(interaction_get_sums(&state->settings.pair, &state->forces.outputs, &values[ROW_POTENTIAL],
+                             &virial));
     values[ROW_TIME] = (double)pl_system_step(state->system) * state->settings.time_step;
     values[ROW_TEMPERATURE] = motion_temperature(&state->motion, values[ROW_KINETIC]);
     values[ROW_TOTAL] = values[ROW_POTENTIAL] + values[ROW_KINETIC];
@@ -205,7 +211,9 @@ static void catch_signals(void)
 /* `stop` becomes a signal that any rank has caught, so all of them stop after the same step. */
 static pl_status take_step(run *state, int64_t step, bool sampled, int32_t *stop)
 {
-    TRY(motion_step(&state->motion, sampled ? state->forces_and_sums : state->forces));
+    TRY(motion_start_step(&state->motion));
+    TRY(interaction_run(&state->settings.pair, &state->forces, sampled));
+    TRY(motion_end_step(&state->motion));
     TRY(pl_system_set_step(state->system, step));
     *stop = caught_signal;
     return pl_system_reduce(state->system, PL_MAX, PL_I32, stop, sizeof *stop);
@@ -269,7 +277,7 @@ static int carry_out(run *state)
     if (!settings->resume) {
         if (settings->flags.temperature)
             TRY(cli_check(motion_draw_velocities(&state->motion, settings->temperature)));
-        TRY(cli_check(pl_loop_run(state->forces_and_sums)));
+        TRY(cli_check(interaction_run(&settings->pair, &state->forces, true)));
         TRY(take_sample(state));
     }
     return take_steps(state);
@@ -285,6 +293,7 @@ int cli_run(int argc, char **argv)
     }
     const int code = carry_out(&state);
     pl_trajectory_close(state.files.trajectory);
+    pl_potential_destroy(state.forces.potential);
     pl_system_destroy(state.system);
     run_settings_free(&state.settings);
     return code;

@@ -16,7 +16,9 @@ static const char title[] = "pairloop run";
 /* What the run is. A resumed run takes these from its checkpoint. */
 #define STORED_FLAGS(settings)                                                                     \
     INTERACTION_FLAGS((settings)->pair.flags), {"dt", &(settings)->flags.dt, NULL},                \
-    {"every", &(settings)->flags.every, NULL}, {"units", &(settings)->flags.units, NULL}
+    {"every", &(settings)->flags.every, NULL}, {"units", &(settings)->flags.units, NULL},          \
+    {"thermostat", &(settings)->flags.thermostat, NULL}, {"bath", &(settings)->flags.bath, NULL},  \
+    {"rate", &(settings)->flags.rate, NULL}
 
 /* These only shape the first state. */
 #define STARTING_FLAGS(settings)                                                                   \
@@ -34,6 +36,37 @@ static const char title[] = "pairloop run";
 /* Keeps a step plus an interval far from overflow. */
 static const int64_t most_steps = 1000000000000000;
 
+static int convert_thermostat(run_settings *settings)
+{
+    if (!settings->flags.thermostat)
+        return settings->flags.bath || settings->flags.rate
+                   ? CLI_MISUSE("--bath and --rate go with --thermostat")
+                   : EXIT_SUCCESS;
+    TRY(cli_parse_choice("thermostat", settings->flags.thermostat, motion_thermostat_names,
+                         "langevin or andersen", &settings->thermostat));
+    if (!settings->flags.bath && !(settings->flags.bath = settings->flags.temperature))
+        return CLI_MISUSE("--thermostat needs --bath T or --temperature T");
+    TRY(cli_parse_real("bath", settings->flags.bath, &settings->bath));
+    if (settings->bath < 0)
+        return CLI_MISUSE("the thermostat's temperature must not be negative");
+    settings->rate = 0.01 / settings->time_step;
+    return settings->flags.rate ? cli_parse_positive("rate", settings->flags.rate, &settings->rate)
+                                : EXIT_SUCCESS;
+}
+
+/* So that a run can be resumed from another folder. A missing file is reported when it is read. */
+static int store_full_path(run_settings *settings)
+{
+    char *path = settings->pair.eam ? realpath(settings->pair.eam, NULL) : NULL;
+    const bool failed = path && asprintf(&settings->eam_flag, "eam:%s", path) < 0;
+    if (failed)
+        settings->eam_flag = NULL;
+    else if (path && !strchr(path, '\n'))
+        settings->pair.flags.potential = settings->eam_flag;
+    free(path);
+    return failed ? cli_check(PL_ERROR_MEMORY) : EXIT_SUCCESS;
+}
+
 static int convert_stored(run_settings *settings)
 {
     TRY(interaction_parse(&settings->pair, "run"));
@@ -42,6 +75,9 @@ static int convert_stored(run_settings *settings)
     TRY(cli_parse_positive("dt", settings->flags.dt, &settings->time_step));
     TRY(cli_parse_integer("every", settings->flags.every ? settings->flags.every : "100", 1,
                           most_steps, &settings->every));
+    TRY(convert_thermostat(settings));
+    if (!settings->flags.units && settings->pair.eam)
+        settings->flags.units = "metal";
     return cli_parse_choice("units", settings->flags.units ? settings->flags.units : "lj",
                             motion_unit_names, "lj, metal or real", &settings->units);
 }
@@ -103,6 +139,7 @@ int run_settings_parse(int argc, char **argv, run_settings *settings)
     if (settings->resume)
         return refuse_on_resuming(settings);
     TRY(convert_stored(settings));
+    TRY(store_full_path(settings));
     return convert_starting(settings);
 }
 
@@ -158,5 +195,6 @@ int run_settings_restore(run_settings *settings)
 void run_settings_free(run_settings *settings)
 {
     free(settings->notes);
+    free(settings->eam_flag);
     free(settings->pair.body);
 }

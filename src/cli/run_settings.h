@@ -11,20 +11,22 @@ typedef struct {
     input_flags input;
     interaction pair;
     struct {
-        const char *dt, *every, *units, *steps, *temperature, *seed, *mass;
+        const char *dt, *every, *units, *steps, *temperature, *seed, *mass, *thermostat, *bath,
+            *rate;
     } flags;
     const char *resume, *output, *checkpoint;
     bool overwrite, csv;
 
-    double time_step, temperature, mass;
+    double time_step, temperature, mass, bath, rate;
     int64_t steps, every, seed;
-    int units;
+    int units, thermostat;
 
     /* Of the trajectory, as a checkpoint knows it. */
     const char *stored_output; /* relative to the checkpoint's folder */
     int64_t last_frame;        /* its step, or -1 */
 
-    char *notes; /* holds the texts that came from a checkpoint */
+    char *eam_flag; /* --potential with the tables' full path */
+    char *notes;    /* holds the texts that came from a checkpoint */
 } run_settings;
 
 /* For --resume, those that are stored are left for run_settings_restore. */

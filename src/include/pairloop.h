@@ -9,7 +9,8 @@
  * - `bytes` is the size of the caller's buffer, and must match exactly.
  * - Calls ending in `_all` cover the whole system: a row a particle, by rising id.
  * - Calls ending in `_local` cover the particles that this rank owns, in the library's order. That
- *   is the same for every dat, and holds until a pair loop runs. New particles come last.
+ *   is the same for every dat, and holds until a pair loop runs or particles are removed. New
+ * particles come last.
  * - Under MPI, calls are collective: every rank makes them, with the same arguments but for its own
  *   particles, and they fail on all ranks or on none. Only queries of counts, names, shapes, the
  *   box, a source or a report are not. A run's failure may surface at the next pair loop or read.
@@ -181,21 +182,12 @@ PL_API pl_status pl_loop_run(pl_loop *loop);
 PL_API pl_status pl_loop_get_source(pl_loop *loop, const char **source);
 PL_API pl_status pl_loop_get_report(pl_loop *loop, const char **report);
 
-/* ---- Stock kernels ---- */
-
 /* What is subtracted from a potential so that it vanishes at the cutoff. */
 typedef enum {
     PL_SHIFT_NONE,
     PL_SHIFT_ENERGY, /* u(rc) */
     PL_SHIFT_FORCE   /* u(rc) + (r - rc) u'(rc) */
 } pl_shift;
-
-/* A pair loop for u(r) = 4 epsilon ((sigma/r)^12 - (sigma/r)^6). Each run overwrites `force` (3
- * components), `energy` and `virial` (length 1; the sum over pairs of -r u'(r)). Any of the three
- * may be NULL, and then costs nothing. */
-PL_API pl_status pl_lennard_jones_loop_create(pl_system *system, double epsilon, double sigma,
-                                              double cutoff, pl_shift shift, pl_dat *force,
-                                              pl_array *energy, pl_array *virial, pl_loop **loop);
 
 #ifdef __cplusplus
 }

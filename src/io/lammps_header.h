@@ -2,7 +2,7 @@
 #ifndef PL_IO_LAMMPS_HEADER_H
 #define PL_IO_LAMMPS_HEADER_H
 
-#include "src/io/lines.h"
+#include "src/base/lines.h"
 
 enum { LAMMPS_MAX_WORDS = 12 };
 

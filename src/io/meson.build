@@ -1,4 +1,4 @@
-library_sources += files('directory.c', 'file_options.c', 'lammps.c', 'lammps_header.c', 'lines.c',
+library_sources += files('directory.c', 'file_options.c', 'lammps.c', 'lammps_header.c', 
   'output.c', 'processes.c', 'quantities.c', 'read.c', 'slab.c', 'table.c', 'trajectory.c', 'xyz.c',
   'xyz_header.c', 'xyz_writer.c')
 install_headers('../include/pairloop/processes.h', subdir: 'pairloop')

@@ -2,7 +2,7 @@
 #ifndef PL_IO_READERS_H
 #define PL_IO_READERS_H
 
-#include "src/io/lines.h"
+#include "src/base/lines.h"
 #include "src/io/table.h"
 
 typedef enum { FORMAT_AUTO, FORMAT_XYZ, FORMAT_LAMMPS, FORMAT_H5MD, FORMAT_CHECKPOINT } pl_format;

@@ -2,7 +2,7 @@
 #ifndef PL_IO_XYZ_HEADER_H
 #define PL_IO_XYZ_HEADER_H
 
-#include "src/io/lines.h"
+#include "src/base/lines.h"
 
 enum { XYZ_MAX_FIELDS = 256 };
 

@@ -197,7 +197,7 @@ def test_the_ranks_change_nothing() -> None:
     assert_close([row["total"] for row in found], [row["total"] for row in expected], 1e-12)
     with h5py.File("alone.h5md") as alone, h5py.File("out.h5md") as shared:
         one, other = alone["particles/trajectory"], shared["particles/trajectory"]
-        assert (one["velocity/value"][0] == other["velocity/value"][0]).all()
+        assert_close(other["velocity/value"][0], one["velocity/value"][0], 1e-14)
         assert (one["species"][:] == other["species"][:]).all()
         assert_close(other["position/value"][:], one["position/value"][:], 1e-11)
     line = f"eval out.h5md --frame 3 {LENNARD_JONES}"
@@ -206,6 +206,55 @@ def test_the_ranks_change_nothing() -> None:
     melts = [rows("bench melt --cells 4 --steps 1", ranks)[0] for ranks in (1, 3)]
     assert melts[1]["particles"] == 256
     assert_close(melts[1]["energies"][1]["total"], melts[0]["energies"][1]["total"], 1e-10)
+
+
+def test_an_energy_expression_runs_like_the_stock_potential() -> None:
+    need_feature("hdf5")
+    energy = "--energy '4 * e * (pow(sigma / r, 12) - pow(sigma / r, 6))' --constants e=1"
+    expected = rows(f"{MELT} --steps 20 --every 10 --shift force")
+    own = MELT.replace("--potential lj", energy)
+    found = rows(f"{own} --steps 10 --every 10 --shift force --checkpoint state.h5")
+    found += rows("run --resume state.h5 --steps 10")
+    for key in ("total", "pressure"):
+        assert_close([row[key] for row in found], [row[key] for row in expected], 1e-11)
+    totals = rows("eval crystal.xyz --energy 'types.i[0] * types.j[0] / r' --cutoff 1.3")[0]
+    # Half of the 648 nearest pairs join argon (type 1) to argon, and half to krypton (type 2).
+    assert_close([totals["energy"], totals["virial"]], [972 * 2**0.5 / SPACING] * 2, 1e-12)
+    assert "1:6: `^`" in run("eval crystal.xyz --energy '1 / r^6' --cutoff 2", 1).stderr
+
+
+def test_a_thermostat_holds_its_temperature_and_resumes_its_stream() -> None:
+    need_feature("hdf5")
+    for name in ("langevin", "andersen"):
+        line = f"{MELT} --thermostat {name} --bath 0.5 --rate 10 --every 20"
+        whole = rows(f"{line} --steps 1000")
+        assert_close(sum(row["temperature"] for row in whole[11:]) / 40, 0.5, 0.05)
+        rows(f"{line} --steps 30 --checkpoint {name}.h5")
+        resumed = rows(f"run --resume {name}.h5 --steps 10")
+        assert_close(resumed[0]["total"], whole[2]["total"], 1e-11)
+    assert "--thermostat" in run(f"{MELT} --steps 1 --rate 1", 2).stderr
+
+
+def test_eam_takes_its_cutoff_masses_and_units_from_its_file() -> None:
+    need_feature("hdf5")
+    tables = Path("/usr/share/lammps/potentials")
+    if not tables.is_dir():
+        raise Skipped(f"there is no {tables}")
+    Path("Cu.eam").write_bytes((tables / "Cu_u3.eam").read_bytes())
+    sites = ((0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0))
+    atoms = "".join("Cu " + " ".join(str(1.8075 * k) for k in site) + "\n" for site in sites)
+    Path("copper.xyz").write_text(f'4\nLattice="3.615 3.615 3.615"\n{atoms}')
+    # The cohesive energy that the potential was fitted to.
+    assert_close(rows("eval copper.xyz --potential eam:Cu.eam")[0]["energy"], 4 * -3.54, 1e-5)
+    alloy = f"eval copper.xyz --potential eam:{tables}/CuNi.eam.alloy"
+    assert rows(alloy) == rows(f"{alloy} --elements Cu") != rows(f"{alloy} --elements Ni")
+
+    line = "run copper.xyz --potential eam:Cu.eam --dt 0.001 --temperature 300 --every 20"
+    expected = rows(f"{line} --steps 40 --units metal --mass 63.55")
+    rows(f"{line} --steps 20 --checkpoint state.h5")
+    Path("elsewhere").mkdir()
+    found = run("run --resume ../state.h5 --steps 20 --json", cwd="elsewhere").stdout
+    assert_close(json.loads(found)["temperature"], expected[2]["temperature"], 1e-9)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 /* A text file as numbered lines, words and numbers, with failures that name the file and line. */
-#include "src/io/lines.h"
+#include "src/base/lines.h"
 
 #include "src/base/number.h"
 
