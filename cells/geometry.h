@@ -43,6 +43,12 @@ static inline double pl_greater(double a, double b)
     return a > b ? a : b;
 }
 
+static inline void pl_keep_two_largest(double largest[2], double value)
+{
+    largest[1] = pl_greater(largest[1], pl_lesser(largest[0], value));
+    largest[0] = pl_greater(largest[0], value);
+}
+
 typedef struct {
     double low[3], high[3];
 } pl_bounds;

@@ -36,10 +36,4 @@ static inline int64_t pl_row_room(pl_list_format format, int candidates)
     return (int64_t)candidates * (format.padding ? PL_CLUSTER : 1) + (int64_t)2 * PL_SEARCH_LANES;
 }
 
-static inline void pl_keep_two_largest(double largest[2], double value)
-{
-    largest[1] = pl_greater(largest[1], pl_lesser(largest[0], value));
-    largest[0] = pl_greater(largest[0], value);
-}
-
 #endif

@@ -65,7 +65,7 @@ ir_graph *pl_optimise(ir_graph *graph, const pl_request *request, pl_program *pr
     if (!graph->context->kernel->is_pair)
         return pl_apply_masks(pl_expand_tables(graph));
     if (graph->context->kernel->is_energy)
-        graph = pl_derive_forces(graph);
+        graph = pl_derive_forces(graph, !request->must_use_double);
 
     graph = pl_tighten_cutoff(graph);
     if (graph->cutoff2 < pl_ir_squared_bound(program->cutoff))

@@ -1,5 +1,6 @@
 /* Teams, on MPI. */
 #include "mpi/team.h"
+#include "cells/geometry.h"
 
 #include <mpi.h>
 #include <pthread.h>
@@ -10,7 +11,7 @@
 enum { COUNT_TAG, DATA_TAG, MESSAGE_BYTES = 4096, MOST_AT_ONCE = 1 << 26 };
 
 typedef struct {
-    double largest[2];
+    double largest[PL_BALLOT_PAIRS][2];
     uint64_t least_print, greatest_print;
     int failed_rank, status; /* the rank is the team's size if none failed */
 } tally;
@@ -45,13 +46,17 @@ static void join_tallies(void *from, void *into, int *count, MPI_Datatype *type)
     for (int k = 0; k < *count; k++) {
         const tally *a = (const tally *)from + k;
         tally *b = (tally *)into + k;
-        const double *winner = a->largest[0] > b->largest[0] ? a->largest : b->largest;
-        const double *loser = winner == a->largest ? b->largest : a->largest;
-        *b = (tally){{winner[0], winner[1] > loser[0] ? winner[1] : loser[0]},
-                     a->least_print < b->least_print ? a->least_print : b->least_print,
-                     a->greatest_print > b->greatest_print ? a->greatest_print : b->greatest_print,
-                     a->failed_rank < b->failed_rank ? a->failed_rank : b->failed_rank,
-                     a->failed_rank < b->failed_rank ? a->status : b->status};
+        for (int pair = 0; pair < PL_BALLOT_PAIRS; pair++) {
+            pl_keep_two_largest(b->largest[pair], a->largest[pair][0]);
+            pl_keep_two_largest(b->largest[pair], a->largest[pair][1]);
+        }
+        b->least_print = a->least_print < b->least_print ? a->least_print : b->least_print;
+        b->greatest_print =
+            a->greatest_print > b->greatest_print ? a->greatest_print : b->greatest_print;
+        if (a->failed_rank < b->failed_rank) {
+            b->failed_rank = a->failed_rank;
+            b->status = a->status;
+        }
     }
 }
 
@@ -167,11 +172,11 @@ pl_status pl_team_vote(pl_team *team, pl_status status, pl_ballot *ballot)
     if (status == PL_OK && team->error != MPI_SUCCESS)
         status = fail_as_mpi_did(team->error);
     team->error = MPI_SUCCESS;
-    tally t = {{ballot->largest[0], ballot->largest[1]},
-               ballot->fingerprint,
-               ballot->fingerprint,
-               status == PL_OK ? team->place.size : team->place.rank,
-               (int)status};
+    tally t = {.least_print = ballot->fingerprint,
+               .greatest_print = ballot->fingerprint,
+               .failed_rank = status == PL_OK ? team->place.size : team->place.rank,
+               .status = (int)status};
+    memcpy(t.largest, ballot->largest, sizeof t.largest);
     const int error =
         MPI_Allreduce(MPI_IN_PLACE, &t, 1, team->tally_type, team->tally_op, team->communicator);
     if (error != MPI_SUCCESS)

@@ -27,10 +27,12 @@ pl_place pl_team_place(const pl_team *team);
 /* Points to the team's MPI_Comm, for libraries that take one. */
 const void *pl_team_communicator(const pl_team *team);
 
+enum { PL_BALLOT_PAIRS = 4 };
+
 /* What one small collective can carry besides a status. */
 typedef struct {
     uint64_t fingerprint; /* of what this rank is doing; ranks that differ get PL_ERROR_MPI */
-    double largest[2];    /* becomes the two largest over all ranks */
+    double largest[PL_BALLOT_PAIRS][2]; /* each pair becomes the two largest over all ranks */
 } pl_ballot;
 
 /* Every rank gets the status and message of the lowest one that failed, or PL_OK. */

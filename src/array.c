@@ -109,8 +109,8 @@ pl_status pl_array_set(pl_array *array, const void *values, size_t bytes)
 pl_status pl_array_get(pl_array *array, void *values, size_t bytes)
 {
     PL_REQUIRE(array);
-    PL_TRY(check_values(array, values, bytes));
     PL_TRY(pl_system_settle(array->system));
+    PL_TRY(check_values(array, values, bytes));
     memcpy(values, array->values, bytes);
     return PL_OK;
 }

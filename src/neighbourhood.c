@@ -25,23 +25,34 @@ static const double automatic_skin = 0.12;
  * outliers from spoiling the clusters and the search. */
 static const double extent_in_float = 8, extent_in_double = 64;
 
+double pl_skin_for(const pl_options *options, double cutoff)
+{
+    return options->strategy == STRATEGY_ALL_PAIRS ? 0
+           : options->skin < 0                     ? automatic_skin * cutoff
+                                                   : options->skin;
+}
+
+pl_neighbourhood *pl_neighbourhood_find(const pl_system *system, double cutoff)
+{
+    pl_neighbourhood *n = system->neighbourhoods;
+    while (n && n->layout.cutoff != cutoff)
+        n = n->next;
+    return n;
+}
+
 pl_status pl_neighbourhood_join(pl_loop *loop)
 {
     pl_system *system = loop->system;
     const pl_options *options = &system->options;
     const double cutoff = loop->plan.program->cutoff;
-    pl_neighbourhood *n = system->neighbourhoods;
-    while (n && n->layout.cutoff != cutoff)
-        n = n->next;
+    pl_neighbourhood *n = pl_neighbourhood_find(system, cutoff);
     if (!n) {
         n = calloc(1, sizeof *n);
         if (!n)
             return PL_OUT_OF_MEMORY();
         const bool all_pairs = options->strategy == STRATEGY_ALL_PAIRS;
         n->layout.cutoff = cutoff;
-        n->layout.skin = all_pairs           ? 0
-                         : options->skin < 0 ? automatic_skin * cutoff
-                                             : options->skin;
+        n->layout.skin = pl_skin_for(options, cutoff);
         /* However wide the skin, float must stay accurate on the scale of the cutoff. */
         n->layout.block_extent = all_pairs        ? HUGE_VAL
                                  : options->mixed ? extent_in_float * (1 + automatic_skin) * cutoff
@@ -77,6 +88,12 @@ void pl_neighbourhood_leave(pl_loop *loop)
     free(n);
 }
 
+static bool has_present_rows(const pl_system *system, const pl_neighbourhood *n)
+{
+    return n->is_built && n->row_changes == system->row_changes &&
+           n->migrations == system->migrations;
+}
+
 /* Puts the rows of every dat in the layout's order, so that gathers and scatters run through memory
  * in sequence. Other layouts stay valid, with their particles renumbered. */
 static pl_status sort_rows(pl_system *system, const pl_layout *layout, int threads)
@@ -92,9 +109,7 @@ static pl_status sort_rows(pl_system *system, const pl_layout *layout, int threa
         }
     pl_particles_reorder(system, order, new_rows + count, threads);
     for (pl_neighbourhood *n = system->neighbourhoods; n; n = n->next) {
-        const bool is_live =
-            &n->layout == layout || (n->is_built && n->migrations == system->migrations &&
-                                     n->row_changes == system->row_changes);
+        const bool is_live = &n->layout == layout || has_present_rows(system, n);
         for (int slot = 0; is_live && slot < PL_CLUSTER * n->layout.cluster_count; slot++)
             n->layout.particles.at[slot] = new_rows[n->layout.particles.at[slot]];
     }
@@ -122,16 +137,29 @@ static pl_layout_input input_of(pl_system *system, int threads)
                              .scratch = &system->workspace.scratch};
 }
 
-/* The one collective of an ordinary step. It also carries any failure that was deferred. */
-static pl_status check_displacements(pl_system *system, pl_neighbourhood *n, int threads)
+/* The one collective of an ordinary step. It carries any deferred failure, and the displacements
+ * for the other cutoffs that the last step used, which then need no collective of their own. */
+static pl_status check_displacements(pl_system *system, pl_neighbourhood *wanted, int threads)
 {
     const pl_layout_input input = input_of(system, threads);
+    pl_neighbourhood *checked[PL_BALLOT_PAIRS] = {wanted};
+    int count = 1;
+    for (pl_neighbourhood *n = system->neighbourhoods; system->team && n && count < PL_BALLOT_PAIRS;
+         n = n->next)
+        if (n != wanted && n->was_used && has_present_rows(system, n) && n->moves != system->moves)
+            checked[count++] = n;
     pl_ballot ballot = {.fingerprint =
                             pl_fingerprint(4, &system->geometry, sizeof system->geometry)};
-    if (n->is_built)
-        pl_layout_refresh(&n->layout, &input, ballot.largest);
+    for (int k = 0; k < count; k++)
+        if (checked[k]->is_built)
+            pl_layout_refresh(&checked[k]->layout, &input, ballot.largest[k]);
     PL_TRY(pl_team_vote(system->team, pl_system_take_failure(system), &ballot));
-    n->is_built &= pl_layout_still_serves(&n->layout, &system->geometry, ballot.largest);
+    for (int k = 0; k < count; k++) {
+        checked[k]->is_built &=
+            pl_layout_still_serves(&checked[k]->layout, &system->geometry, ballot.largest[k]);
+        checked[k]->moves = system->moves;
+        checked[k]->was_used = false;
+    }
     return PL_OK;
 }
 
@@ -147,7 +175,7 @@ static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threa
     /* A migration spoils every other layout. If those migrated in turn, it would never end. */
     const bool only_follows = n->is_built && n->migrations + 1 == system->migrations &&
                               n->row_changes == system->row_changes;
-    n->is_built &= n->row_changes == system->row_changes && n->migrations == system->migrations;
+    n->is_built = has_present_rows(system, n);
     if (!n->is_built || n->moves != system->moves)
         PL_TRY(check_displacements(system, n, threads));
     if (!n->is_built) {
@@ -158,8 +186,7 @@ static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threa
         n->builds++;
         n->moves_at_build = system->moves;
     }
-    n->is_built = true;
-    n->moves = system->moves;
+    n->is_built = n->was_used = true;
     n->row_changes = system->row_changes;
     n->migrations = system->migrations;
     return PL_OK;

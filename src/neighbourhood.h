@@ -24,6 +24,7 @@ typedef struct {
 struct pl_neighbourhood {
     pl_layout layout;
     bool is_built;
+    bool was_used; /* since its displacements were last checked */
     uint64_t builds, moves_at_build;
     uint64_t moves, row_changes,
         migrations;         /* the system's, when the layout was last brought up to date */
@@ -31,6 +32,11 @@ struct pl_neighbourhood {
     int users;
     pl_neighbourhood *next;
 };
+
+double pl_skin_for(const pl_options *options, double cutoff);
+
+/* NULL if no loop has one for that cutoff. */
+pl_neighbourhood *pl_neighbourhood_find(const pl_system *system, double cutoff);
 
 /* Sets, and clears, the neighbourhood in a pair loop's plan. */
 pl_status pl_neighbourhood_join(pl_loop *loop);

@@ -65,7 +65,6 @@ struct pl_system {
 typedef struct {
     pl_program *program; /* NULL if there is no plan */
     uint64_t fingerprint;
-    bool is_agreed; /* every rank has loaded the same */
     pl_strategy traversal;
     const char *traversal_reason;
     pl_neighbourhood *neighbourhood;
@@ -101,9 +100,9 @@ struct pl_loop {
         pl_program *program;
     } earlier[PL_EARLIER_PROGRAMS];
     bool too_dense_for_lists;
-    pl_loop *stages[2]; /* the code before and after the pairs, as particle loops */
-    pl_loop **owner;    /* of a stage: its place there */
-    pl_text report;
+    pl_loop *stages[2];  /* the code before and after the pairs, as particle loops */
+    pl_loop **owner;     /* of a stage: its place there */
+    pl_text description; /* the latest report or source */
     pl_loop *next;
 };
 

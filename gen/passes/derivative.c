@@ -1,5 +1,6 @@
 /* Forward differentiation with respect to the distance. Integers and masks count as constant. */
 #include "gen/passes/derivative.h"
+#include "gen/front/token.h"
 #include "gen/ir/math.h"
 
 #include <math.h>
@@ -10,7 +11,8 @@ typedef struct {
     rewriter *r;
     ir_graph *g;
     bool *varies;
-    double *degrees; /* p if the value is a constant times r^p, or else NaN */
+    bool *may_be_flat, *may_overflow; /* it follows from a clamp, or from an exponential */
+    double *degrees;                  /* p if the value is a constant times r^p, or else NaN */
     ir_node **slopes;
 } differentiator;
 
@@ -30,11 +32,15 @@ static double degree_of(const differentiator *d, const ir_node *node)
     return NAN;
 }
 
+static bool is_call_of(const ir_node *node, const char *names)
+{
+    const char *name = node->op == IR_CALL ? pl_math_functions[node->index].name : NULL;
+    return name && pl_token_is(&(pl_token){.text = name, .length = (int)strlen(name)}, names);
+}
+
 static bool is_step(const ir_node *node)
 {
-    return pl_ir_is_call(node, "floor") || pl_ir_is_call(node, "ceil") ||
-           pl_ir_is_call(node, "trunc") || pl_ir_is_call(node, "rint") ||
-           pl_ir_is_call(node, "round");
+    return is_call_of(node, "floor ceil trunc rint round");
 }
 
 static void analyse(const differentiator *d)
@@ -52,8 +58,19 @@ static void analyse(const differentiator *d)
             d->varies[node->id] = varies;
         }
     }
-    for (int n = 0; n < live->count; n++)
-        d->degrees[live->nodes[n]->id] = degree_of(d, live->nodes[n]);
+    for (int n = 0; n < live->count; n++) {
+        const ir_node *node = live->nodes[n];
+        d->degrees[node->id] = degree_of(d, node);
+        if (!d->varies[node->id])
+            continue;
+        bool *flat = &d->may_be_flat[node->id], *overflows = &d->may_overflow[node->id];
+        *flat = node->op == IR_SELECT || node->op == IR_PHI || is_call_of(node, "fmin fmax fdim");
+        *overflows = is_call_of(node, "exp exp2 expm1 sinh cosh pow");
+        for (int k = 0; k < 3 && node->arguments[k]; k++) {
+            *flat |= d->may_be_flat[node->arguments[k]->id];
+            *overflows |= d->may_overflow[node->arguments[k]->id];
+        }
+    }
 }
 
 /* Shorthand for the rules below, in which `x` is an argument and `y` the node's own value. */
@@ -74,10 +91,8 @@ static ir_node *product(ir_graph *g, ir_node *a, ir_node *b)
 static ir_node *algebraic_slope(ir_graph *g, const char *function, ir_node *x, ir_node *y)
 {
     ir_node *one = NUMBER(1), *square = TIMES(x, x);
-    /* A root of a value that is held at zero, as by fmax, must not give 0 times infinity. */
     if (IS("sqrt") || IS("cbrt"))
-        return pl_ir_select(g, pl_ir_binary(g, IR_EQUAL, x, NUMBER(0)), NUMBER(0),
-                            IS("sqrt") ? OVER(NUMBER(0.5), y) : OVER(NUMBER(1.0 / 3), TIMES(y, y)));
+        return IS("sqrt") ? OVER(NUMBER(0.5), y) : OVER(NUMBER(1.0 / 3), TIMES(y, y));
     if (IS("fabs"))
         return pl_ir_select(g, pl_ir_binary(g, IR_LESS, x, NUMBER(0)), NUMBER(-1), one);
     if (IS("log") || IS("log2") || IS("log10"))
@@ -184,11 +199,31 @@ static ir_node *apply_rule(const differentiator *d, const ir_node *node)
     }
 }
 
+/* The chain rule gives 0 times infinity where a clamp holds an argument at a singular point, and
+ * where an overflow has brought the value to zero. The slope is zero at both. */
+static ir_node *without_false_nans(const differentiator *d, const ir_node *node, ir_node *slope)
+{
+    ir_graph *g = d->g;
+    const ir_node *a = node->arguments[0], *b = node->arguments[1] ? node->arguments[1] : a;
+    if ((node->op != IR_CALL && node->op != IR_DIVIDE) || is_call_of(node, "fmin fmax fdim fabs"))
+        return slope;
+    ir_node *y = pl_rewrite(d->r, node), *is_flat = pl_ir_integer(g, IR_BOOL, 0);
+    if (d->may_be_flat[node->id])
+        is_flat = pl_ir_binary(g, IR_AND, pl_ir_binary(g, IR_EQUAL, slope_of(d, a), NUMBER(0)),
+                               pl_ir_binary(g, IR_EQUAL, slope_of(d, b), NUMBER(0)));
+    if (d->may_be_flat[node->id] || d->may_overflow[b->id])
+        is_flat = pl_ir_binary(g, IR_OR, is_flat,
+                               pl_ir_binary(g, IR_LESS, CALL("fabs", y), NUMBER(1e-30)));
+    ir_node *is_finite = pl_ir_binary(g, IR_LESS, CALL("fabs", slope), NUMBER(HUGE_VAL));
+    return pl_ir_select(g, pl_ir_binary(g, IR_AND, is_flat, pl_ir_unary(g, IR_NOT, is_finite)),
+                        NUMBER(0), slope);
+}
+
 static ir_node *slope_of(const differentiator *d, const ir_node *node)
 {
     if (!d->slopes[node->id])
-        d->slopes[node->id] =
-            d->varies[node->id] ? apply_rule(d, node) : pl_ir_real(d->g, node->type, 0);
+        d->slopes[node->id] = d->varies[node->id] ? without_false_nans(d, node, apply_rule(d, node))
+                                                  : pl_ir_real(d->g, node->type, 0);
     return d->slopes[node->id];
 }
 
@@ -196,8 +231,13 @@ ir_node *pl_differentiate(rewriter *r, const ir_node *node)
 {
     pl_context *context = r->source->context;
     const int count = r->source->node_count;
-    const differentiator d = {r, r->target, PL_NEW(context, bool, count),
-                              PL_NEW(context, double, count), PL_NEW(context, ir_node *, count)};
+    const differentiator d = {r,
+                              r->target,
+                              PL_NEW(context, bool, count),
+                              PL_NEW(context, bool, count),
+                              PL_NEW(context, bool, count),
+                              PL_NEW(context, double, count),
+                              PL_NEW(context, ir_node *, count)};
     analyse(&d);
     ir_node *slope = slope_of(&d, node);
     /* Closing one phi's slope can bring in others. */

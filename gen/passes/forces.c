@@ -75,17 +75,18 @@ static ir_graph *add_virial(const ir_graph *graph)
     return finish_with(&r, &t);
 }
 
-/* From just inside, where the body's own test of the cutoff still holds. */
 static ir_node *at_cutoff(rewriter *r, const ir_node *node)
 {
-    return node->op == IR_R2 ? real(r->target, nextafter(r->source->cutoff2, 0)) : NULL;
+    return node->op == IR_R2 ? real(r->target, *(const double *)r->state) : NULL;
 }
 
-static ir_graph *shift(const ir_graph *graph)
+/* From just inside, where the body's own test of the cutoff still holds in its own precision. */
+static ir_graph *shift(const ir_graph *graph, bool may_use_float)
 {
+    double edge_r2 = may_use_float ? graph->cutoff2 * (1 - 0x1p-20) : nextafter(graph->cutoff2, 0);
     const pl_kernel *kernel = graph->context->kernel;
     rewriter r = pl_rewriter(graph, NULL, NULL, NULL),
-             edge = pl_rewriter(graph, r.target, at_cutoff, NULL);
+             edge = pl_rewriter(graph, r.target, at_cutoff, &edge_r2);
     ir_graph *g = r.target;
     terms t = take_terms(&r, true);
     const terms at_edge = take_terms(&edge, false);
@@ -158,10 +159,10 @@ static ir_graph *add_outputs(const ir_graph *mirrored)
     return pl_rewrite_finish(&r);
 }
 
-ir_graph *pl_derive_forces(const ir_graph *graph)
+ir_graph *pl_derive_forces(const ir_graph *graph, bool may_use_float)
 {
     graph = add_virial(graph);
     if (graph->context->kernel->shift != PL_SHIFT_NONE)
-        graph = shift(graph);
+        graph = shift(graph, may_use_float);
     return add_outputs(pl_add_mirror(pl_reassociate(graph)));
 }

@@ -21,7 +21,7 @@ rewriter pl_reassociator(const ir_graph *source, ir_graph *target, rewrite_rule 
 ir_graph *pl_add_mirror(const ir_graph *graph);
 
 /* Replaces an energy loop's energy by its outputs. */
-ir_graph *pl_derive_forces(const ir_graph *graph);
+ir_graph *pl_derive_forces(const ir_graph *graph, bool may_use_float);
 
 /* Leaves no IR_TABLE or IR_SYMMETRIC. */
 ir_graph *pl_expand_tables(const ir_graph *graph);

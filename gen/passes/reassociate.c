@@ -158,7 +158,10 @@ static ir_node *scale_affine(ir_graph *g, const ir_node *sum, ir_node *scale)
     int exponent;
     if (slope == scale && fabs(frexp(b, &exponent)) != 0.5)
         return NULL;
-    return pl_ir_binary(g, sum->op, multiply(g, x, slope), multiply(g, sum->arguments[1], scale));
+    ir_node *offset = multiply(g, sum->arguments[1], scale);
+    if (!isnormal(slope->constant.real) || !isnormal(offset->constant.real))
+        return NULL;
+    return pl_ir_binary(g, sum->op, multiply(g, x, slope), offset);
 }
 
 static ir_node *rebuild_product(rewriter *r, const ir_node *node)

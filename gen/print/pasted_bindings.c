@@ -127,16 +127,22 @@ static void print_guards(const binder *p)
         pl_text_line(p->text, "if (!%s.j[0]) return;", hidden(kernel, HIDDEN_J_MEMBERS));
 }
 
+/* The outer `for` runs once, to put the particle back even after a `break`. */
 static void print_particle_walk(const binder *p)
 {
     const pl_kernel *kernel = p->context->kernel;
-    pl_text_printf(p->text,
-                   "#define each_particle for (int pl_n = 0; pl_n < pl_cell_at->count && (");
+    pl_text_printf(p->text, "#define pl_visit(pl_row) (");
     for (int s = 0; s < kernel->symbol_count; s++)
         if (kernel->symbols[s].kind == SYMBOL_DAT)
-            pl_text_printf(p->text, "%s.i += %" PRId64 " * (pl_cell_at->rows[pl_n] - pl_i), ",
+            pl_text_printf(p->text, "%s.i += %" PRId64 " * (pl_row - pl_i), ",
                            kernel->symbols[s].name, kernel->symbols[s].length);
-    pl_text_printf(p->text, "pl_i = pl_cell_at->rows[pl_n], 1); pl_n++)\n");
+    pl_text_printf(
+        p->text,
+        "pl_i = pl_row, 1)\n"
+        "#define each_particle "
+        "for (pl_i64 pl_outer = pl_i, pl_done = 0; !pl_done; pl_done = pl_visit(pl_outer)) "
+        "for (int pl_n = 0; pl_n < pl_cell_at->count && pl_visit(pl_cell_at->rows[pl_n]); "
+        "pl_n++)\n");
 }
 
 void pl_print_pasted_globals(pl_context *context, pl_text *text, const bool *is_global)

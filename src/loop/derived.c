@@ -12,8 +12,10 @@ static bool take_if_stale(pl_binding *binding)
     return is_stale;
 }
 
-static bool is_symmetric(const pl_array *array, size_t side)
+bool pl_table_is_symmetric(const pl_loop *loop, int symbol)
 {
+    const pl_array *array = loop->bindings[symbol].array;
+    const size_t side = (size_t)loop->kernel.symbols[symbol].length;
     const size_t size = pl_type_bytes(array->type);
     const char *values = array->values;
     for (size_t a = 0; a < side; a++)
@@ -30,7 +32,7 @@ void pl_tables_update(pl_loop *loop)
         if (table->kind != SYMBOL_TABLE || loop->bindings[s].is_destroyed ||
             !take_if_stale(&loop->bindings[s]))
             continue;
-        const bool symmetric = is_symmetric(loop->bindings[s].array, (size_t)table->length);
+        const bool symmetric = pl_table_is_symmetric(loop, s);
         if (symmetric != table->integer)
             pl_plan_forget_code(loop);
         table->integer = symmetric;

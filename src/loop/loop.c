@@ -107,7 +107,7 @@ void pl_loop_destroy(pl_loop *loop)
     pl_symbols_free(loop);
     free(loop->kernel.name);
     free(loop->kernel.body);
-    pl_text_free(&loop->report);
+    pl_text_free(&loop->description);
     free(loop);
 }
 
@@ -134,34 +134,11 @@ static pl_status run(pl_loop *loop)
     return run_stage(loop, STAGE_AFTER);
 }
 
-static pl_status in_own_float_mode(pl_status (*action)(pl_loop *), pl_loop *loop)
-{
-    const pl_float_mode callers = pl_float_mode_enter(false);
-    const pl_status status = action(loop);
-    pl_float_mode_restore(callers);
-    return status;
-}
-
 pl_status pl_loop_run(pl_loop *loop)
 {
     PL_REQUIRE(loop);
-    return in_own_float_mode(run, loop);
-}
-
-pl_status pl_loop_get_source(pl_loop *loop, const char **source)
-{
-    PL_REQUIRE(loop);
-    PL_REQUIRE(source);
-    PL_TRY(in_own_float_mode(pl_plan_make, loop));
-    *source = loop->plan.program->source.data;
-    return PL_OK;
-}
-
-pl_status pl_loop_get_report(pl_loop *loop, const char **report)
-{
-    PL_REQUIRE(loop);
-    PL_REQUIRE(report);
-    PL_TRY(in_own_float_mode(pl_plan_write_report, loop));
-    *report = loop->report.data;
-    return PL_OK;
+    const pl_float_mode callers = pl_float_mode_enter(false);
+    const pl_status status = run(loop);
+    pl_float_mode_restore(callers);
+    return status;
 }

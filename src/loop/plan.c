@@ -1,4 +1,4 @@
-/* The planner: decides how a loop runs, and says why. */
+/* The planner: decides how a loop runs. */
 #include "src/loop/plan.h"
 #include "src/backend.h"
 #include "src/base/hash.h"
@@ -26,12 +26,14 @@ static pl_status check_bindings(const pl_loop *loop)
              other++)
             if (other != s && loop->bindings[other].dat == own->dat &&
                 loop->bindings[other].array == own->array)
-                return PL_FAIL(PL_ERROR_ARGUMENT,
-                               "loop \"%s\": \"%s\" is written as `%s`, so it cannot be bound "
-                               "twice, as `%s` too",
-                               loop->kernel.name,
-                               pl_label(own->dat ? own->dat->name : own->array->name),
-                               symbols[s].name, symbols[other].name);
+                return PL_FAIL(
+                    PL_ERROR_ARGUMENT,
+                    "loop \"%s\": \"%s\" is written as `%s`, so it cannot be bound "
+                    "twice, as %s too",
+                    loop->kernel.name, pl_label(own->dat ? own->dat->name : own->array->name),
+                    symbols[s].name,
+                    strncmp(symbols[other].name, "pl_", 3) ? symbols[other].name
+                                                           : "a subset, bonds or an output");
     }
     return PL_OK;
 }
@@ -50,9 +52,8 @@ static pl_status check_float_range(const pl_kernel *kernel)
     return PL_OK;
 }
 
-static void choose_traversal(pl_loop *loop)
+static void choose_traversal(const pl_loop *loop, pl_plan *plan)
 {
-    pl_plan *plan = &loop->plan;
     const pl_program *program = plan->program;
     plan->traversal = loop->system->options.strategy;
     plan->traversal_reason = "the strategy option names it";
@@ -102,36 +103,33 @@ static pl_request request_for(const pl_loop *loop)
         .must_use_full_list = all_pairs ? "all-pairs visits every ordered pair" : NULL};
 }
 
-static pl_status generate(pl_loop *loop)
+pl_status pl_plan_check(const pl_loop *loop)
 {
-    pl_plan *plan = &loop->plan;
+    PL_TRY(check_bindings(loop));
+    return loop->kernel.is_pair && loop->system->options.mixed ? check_float_range(&loop->kernel)
+                                                               : PL_OK;
+}
+
+pl_status pl_plan_draft(const pl_loop *loop, const pl_kernel *kernel, pl_plan *plan)
+{
     const pl_request request = request_for(loop);
-    plan->fingerprint = pl_plan_fingerprint(loop);
-    plan->program = take_earlier(loop);
     if (!plan->program)
-        PL_TRY(pl_program_create(&loop->kernel, &request, &plan->program));
-    if (loop->kernel.is_pair) {
-        choose_traversal(loop);
-        PL_TRY(pl_neighbourhood_join(loop));
-    }
+        PL_TRY(pl_program_create(kernel, &request, &plan->program));
+    if (kernel->is_pair)
+        choose_traversal(loop, plan);
     if (plan->program->entry)
         return PL_OK;
     return pl_program_print(plan->program,
                             plan->traversal == STRATEGY_LIST ? SHAPE_NEIGHBOURS : SHAPE_TILES);
 }
 
-pl_status pl_plan_make(pl_loop *loop)
+static pl_status make_plan(pl_loop *loop)
 {
-    PL_TRY(check_bindings(loop));
-    pl_tables_update(loop);
-    if (loop->kernel.is_pair && loop->system->options.mixed)
-        PL_TRY(check_float_range(&loop->kernel));
-    if (loop->plan.program)
-        return PL_OK;
-    const pl_status status = generate(loop);
-    if (status != PL_OK)
-        pl_plan_forget_code(loop);
-    return status;
+    PL_TRY(pl_plan_check(loop));
+    loop->plan.fingerprint = pl_plan_fingerprint(loop);
+    loop->plan.program = take_earlier(loop);
+    PL_TRY(pl_plan_draft(loop, &loop->kernel, &loop->plan));
+    return loop->kernel.is_pair ? pl_neighbourhood_join(loop) : PL_OK;
 }
 
 uint64_t pl_plan_fingerprint(const pl_loop *loop)
@@ -152,18 +150,19 @@ pl_status pl_plan_load(pl_loop *loop)
 {
     pl_system *system = loop->system;
     pl_plan *plan = &loop->plan;
-    pl_status status = pl_plan_make(loop);
-    if (plan->is_agreed)
-        return status;
-    status = pl_system_agree(system, status, pl_plan_fingerprint(loop));
+    pl_tables_update(loop);
+    if (plan->program)
+        return pl_plan_check(loop);
+    const pl_status made = make_plan(loop);
+    pl_status status = pl_system_agree(system, made, plan->fingerprint);
     const bool is_first = pl_team_place(system->team).node_rank == 0;
     for (int turn = 0; turn < 2 && status == PL_OK; turn++) {
         const bool loads = is_first == !turn && !plan->program->entry;
         status = pl_team_agree(system->team, loads ? pl_program_load(plan->program) : PL_OK);
     }
-    plan->is_agreed = status == PL_OK;
+    /* Only some ranks may have joined a neighbourhood. */
     if (status != PL_OK)
-        pl_plan_forget_code(loop);
+        pl_plan_reset(loop);
     return status;
 }
 
@@ -193,39 +192,4 @@ void pl_plan_free(pl_loop *loop)
     pl_plan_reset(loop);
     for (int k = 0; k < PL_EARLIER_PROGRAMS; k++)
         pl_program_destroy(loop->earlier[k].program);
-}
-
-static void add_line(pl_text *report, const char *key, const char *value, const char *reason)
-{
-    pl_text_printf(report, "%s: %s", key, value);
-    if (reason)
-        pl_text_printf(report, " (%s)", reason);
-    pl_text_printf(report, "\n");
-}
-
-pl_status pl_plan_write_report(pl_loop *loop)
-{
-    PL_TRY(pl_plan_make(loop));
-    const pl_plan *plan = &loop->plan;
-    const pl_program *program = plan->program;
-    pl_text *report = &loop->report;
-    pl_text_free(report);
-    add_line(report, "loop", loop->kernel.name, NULL);
-    add_line(report, "backend", pl_backend_names[loop->system->options.backend], NULL);
-    add_line(report, "body", program->vectorised ? "vectorised" : "pasted", program->path_reason);
-    pl_text_printf(report, "vector width: %d\n", program->lanes);
-    if (!loop->kernel.is_pair)
-        return pl_text_status(report);
-    const pl_neighbourhood *neighbourhood = plan->neighbourhood;
-    add_line(report, "arithmetic", program->in_float ? "float" : "double",
-             program->precision_reason);
-    add_line(report, "traversal", pl_strategy_names[plan->traversal], plan->traversal_reason);
-    add_line(report, "list", program->half ? "half" : "full", program->list_reason);
-    if (program->vectorised)
-        pl_text_printf(report, "operations: %d\n", program->cost);
-    add_line(report, "cutoff", pl_number_decimal(program->cutoff).text,
-             program->cutoff < loop->kernel.cutoff ? "the body does nothing beyond it" : NULL);
-    add_line(report, "skin", pl_number_decimal(neighbourhood->layout.skin).text, NULL);
-    pl_text_printf(report, "rebuilds: %llu\n", (unsigned long long)neighbourhood->builds);
-    return pl_text_status(report);
 }

@@ -1,13 +1,16 @@
-/* The planner: decides how a loop runs, and says why. */
+/* The planner: decides how a loop runs. */
 #ifndef PL_PLAN_H
 #define PL_PLAN_H
 
 #include "src/objects.h"
 
-/* Checks the bindings, and generates the loop's code unless it has some. */
-pl_status pl_plan_make(pl_loop *loop);
+pl_status pl_plan_check(const pl_loop *loop);
 
-/* Collective: the same, and loads the code, which one rank a node compiles. */
+/* Fills in a plan for `kernel`, which is the loop's or a copy, up to its source. It changes nothing
+ * else, so one rank may call it alone. */
+pl_status pl_plan_draft(const pl_loop *loop, const pl_kernel *kernel, pl_plan *plan);
+
+/* Collective: checks the loop, and unless it has a plan makes one and loads its code. */
 pl_status pl_plan_load(pl_loop *loop);
 
 /* Covers everything that the loop's code depends on, but for the CPU. */
@@ -17,8 +20,5 @@ uint64_t pl_plan_fingerprint(const pl_loop *loop);
 void pl_plan_forget_code(pl_loop *loop);
 void pl_plan_reset(pl_loop *loop);
 void pl_plan_free(pl_loop *loop);
-
-/* Into loop->report. */
-pl_status pl_plan_write_report(pl_loop *loop);
 
 #endif

@@ -155,7 +155,7 @@ pl_status pl_loop_set_after(pl_loop *loop, const char *body)
 static bool may_use(const pl_loop *stage, const char *name)
 {
     if (!strncmp(name, "pl_", 3))
-        return !strcmp(name, HIDDEN_IDS) || !strcmp(name, HIDDEN_I_MEMBERS);
+        return !strcmp(name, HIDDEN_IDS);
     return pl_body_may_mention(stage->kernel.body, name);
 }
 

@@ -25,6 +25,8 @@ static inline bool pl_has_derived_data(const pl_symbol *symbol)
     return symbol->kind == SYMBOL_SPLINE || symbol->kind == SYMBOL_RANDOM;
 }
 
+bool pl_table_is_symmetric(const pl_loop *loop, int symbol);
+
 /* Notes which tables are symmetric now, and drops code that relied on otherwise. */
 void pl_tables_update(pl_loop *loop);
 

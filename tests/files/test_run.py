@@ -12,6 +12,8 @@ from pathlib import Path
 from harness import (
     LENNARD_JONES,
     MELT,
+    SPACING,
+    Skipped,
     assert_close,
     main,
     need_feature,

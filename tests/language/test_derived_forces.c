@@ -1,5 +1,6 @@
 /* Forces, energies and virials that are derived from an energy. */
 #include "tests/language/fluid.h"
+#include "tests/support/two_particles.h"
 
 static const double cutoff = 1.9;
 
@@ -204,8 +205,6 @@ static void outputs_that_are_off_cost_nothing_and_switching_back_is_free(void **
     fluid *f = make_fluid();
     const potential p = make_potential(f, "4 * (pow(r, -12) - pow(r, -6))", PL_SHIFT_ENERGY);
     const double with_all = reported_number(p.loop, "operations: "), energy = energy_of(p);
-    const char *first_source, *source;
-    OK(pl_loop_get_source(p.loop, &first_source));
 
     OK(pl_loop_set_outputs(p.loop, f->results, NULL, NULL, PL_INC_ZERO));
     OK(pl_array_set(p.energy, &(double){42}, sizeof(double)));
@@ -220,9 +219,16 @@ static void outputs_that_are_off_cost_nothing_and_switching_back_is_free(void **
     assert_true(with_all > reported_number(p.loop, "operations: ") + 10);
 
     OK(pl_loop_set_outputs(p.loop, f->results, p.energy, p.virial, PL_INC_ZERO));
+    /* With this cache, nothing could be compiled or loaded. */
+    const char *usual = getenv("PAIRLOOP_CACHE");
+    char *cache = usual ? strdup(usual) : NULL;
+    setenv("PAIRLOOP_CACHE", "/dev/null/cache", 1);
+    const pl_status of_new = pl_loop_run(by_hand), of_earlier = pl_loop_run(p.loop);
+    assert_int_equal(cache ? setenv("PAIRLOOP_CACHE", cache, 1) : unsetenv("PAIRLOOP_CACHE"), 0);
+    free(cache);
+    assert_int_equal(of_new, PL_ERROR_CACHE);
+    assert_int_equal(of_earlier, PL_OK);
     assert_within(energy_of(p), energy, 1e-12 * fabs(energy));
-    OK(pl_loop_get_source(p.loop, &source));
-    assert_ptr_equal(source, first_source);
     destroy_fluid(f);
 }
 
@@ -244,6 +250,37 @@ static void soft_potentials_stay_finite_at_contact_and_beyond_their_range(void *
     assert_within(rows[0][0], -3 * exp(-2.25), 1e-14);
     assert_within(rows[2][0], 6 * exp(-2.25), 1e-14);
     pl_system_destroy(system);
+}
+
+/* The pull on the first of two particles 1.25 apart, with a cutoff of 2. */
+static double force_from(const char *energy, pl_shift shift, const char *precision)
+{
+    const two_particles probe = pair_probe("");
+    pl_loop *loop;
+    OK(pl_system_set_option(probe.system, "precision", precision));
+    OK(pl_energy_loop_create(probe.system, "probe", energy, 2, shift, &loop));
+    OK(pl_loop_bind_dat(loop, "Q", pl_system_find_dat(probe.system, "Q"), PL_READ));
+    OK(pl_loop_set_outputs(loop, pl_system_find_dat(probe.system, "F"), NULL, NULL, PL_INC_ZERO));
+    OK(pl_loop_run(loop));
+    const double force = probe_value(probe, "F", 0) / 0.6;
+    pl_system_destroy(probe.system);
+    return force;
+}
+
+static void flat_terms_add_no_force_and_shifts_survive_float(void **state)
+{
+    (void)state;
+    static const char flat[] =
+        "r + acos(fmin(r, 1)) + asin(fmin(r, 1)) + acosh(fmax(2 - r, 1))\n"
+        "+ pow(fmax(0, 1 - r), 0.75) + pow(fmax(0, 1 - r), 1 + r)\n"
+        "+ hypot(fmax(0, 1 - r), 0) + exp(-1 / fmax(1 - r, 0)) + cbrt(fdim(1, r))\n"
+        "+ 1 / (1 + exp(900 * r)) + 1 / cosh(600 * r) + 1 / (1 + exp(70 * r))";
+    for (int mixed = 0; mixed < 2; mixed++) {
+        const char *precision = mixed ? "mixed" : "double";
+        assert_within(force_from(flat, PL_SHIFT_NONE, precision), 1, 1e-6);
+        assert_within(force_from("r < Q.i[0] + Q.j[0] - 5 ? 1 / r : 0", PL_SHIFT_FORCE, precision),
+                      0.25 - 0.64, 1e-6);
+    }
 }
 
 static void what_cannot_be_differentiated_is_refused_with_its_place(void **state)
@@ -281,6 +318,7 @@ int main(void)
         cmocka_unit_test(every_output_and_shift_matches_the_formulae),
         cmocka_unit_test(outputs_that_are_off_cost_nothing_and_switching_back_is_free),
         cmocka_unit_test(soft_potentials_stay_finite_at_contact_and_beyond_their_range),
+        cmocka_unit_test(flat_terms_add_no_force_and_shifts_survive_float),
         cmocka_unit_test(what_cannot_be_differentiated_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,6 +42,27 @@ static void code_runs_before_and_after_with_scratch(void **state)
     destroy_fluid(f);
 }
 
+static void add_typed_square(void *context, int i, int j, const double dr[3], double r)
+{
+    (void)dr, (void)r;
+    expectation *e = context;
+    e->rows[i][0] += e->fluid->type[i] ? e->fluid->q[j] * e->fluid->q[j] : 0;
+}
+
+static void code_before_reaches_particles_outside_the_subset(void **state)
+{
+    (void)state;
+    fluid *f = make_fluid();
+    pl_loop *loop = fluid_loop(f, "F.i[0] += w.j[0];", 1.5);
+    OK(pl_loop_bind_scratch(loop, "w", PL_F64, 1, PL_READ));
+    OK(pl_loop_set_before(loop, "w.i[0] = Q.i[0] * Q.i[0];"));
+    OK(pl_loop_set_subsets(loop, f->types, NULL));
+    const expectation expected = expect_pairs(f, 1.5, add_typed_square, NULL);
+    OK(pl_loop_run(loop));
+    assert_results(f, &expected, 1e-12);
+    destroy_fluid(f);
+}
+
 static void add_id(void *context, int i, int j, const double dr[3], double r)
 {
     (void)dr, (void)r;
@@ -93,16 +114,20 @@ static void a_cell_sees_all_its_particles_in_id_order(void **state)
         f->system, "cells",
         "double mean = 0;\n"
         "each_particle mean += Q.i[0] / cell.count;\n"
-        "int place = 0;\n"
+
         "each_particle {\n"
         "    F.i[0] += Q.i[0] - mean;\n"
-        "    F.i[1] += place++;\n"
+        "    const long own = I.i[0];\n"
+        "    int place = 0;\n"
+        "    each_particle { if (I.i[0] == own) break; place++; }\n"
+        "    F.i[1] += place;\n"
         "    F.i[2] += 100 * cell.index[0] + 10 * cell.index[1] + cell.index[2];\n"
         "}\n"
         "N[0] += cell.count;",
         cells, &loop));
     OK(pl_loop_bind_dat(loop, "Q", f->charges, PL_READ));
     OK(pl_loop_bind_dat(loop, "F", f->results, PL_INC_ZERO));
+    OK(pl_loop_bind_dat(loop, "I", pl_system_ids(f->system), PL_READ));
     OK(pl_loop_bind_array(loop, "N", count, PL_INC_ZERO));
     for (int only_typed = 0; only_typed < 2; only_typed++) {
         expectation expected = {0};
@@ -209,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_runs_before_and_after_with_scratch),
+        cmocka_unit_test(code_before_reaches_particles_outside_the_subset),
         cmocka_unit_test(neighbours_are_recorded_and_overflow_is_an_error),
         cmocka_unit_test(a_cell_sees_all_its_particles_in_id_order),
         cmocka_unit_test(a_join_of_the_users_own_finds_the_closest_pair),

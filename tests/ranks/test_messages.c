@@ -28,24 +28,26 @@ static void an_ordinary_step_has_one_collective_beyond_the_users(void **state)
     pl_system *system = lattice(12);
     pl_loop *nudge = new_nudge(system), *count = new_counter(system, 1.2);
     pl_loop *sum = new_loop(system, "S[N.i[0] - 6] += 1;", 0, "N", PL_READ);
+    pl_loop *wider = new_loop(system, "N.i[0] += 1;", 1.5, "N", PL_INC_ZERO);
     pl_array *array;
     OK(pl_array_create(system, "S", PL_I64, 1, &array));
     OK(pl_loop_bind_array(sum, "S", array, PL_INC_ZERO));
-    for (int step = 0; step < 3; step++) {
+    for (int step = -2; step < 3; step++) {
         int64_t total;
         take_traffic();
         OK(pl_loop_run(nudge));
+        OK(pl_loop_run(wider));
         OK(pl_loop_run(count));
         OK(pl_loop_run(sum));
         OK(pl_array_get(array, &total, sizeof total));
         const traffic sent = take_traffic();
         assert_int_equal(total, 12 * 12 * 12);
-        if (!step)
+        if (step < 0)
             continue;
         assert_int_equal(sent.collectives, 2);
-        /* At most positions out, and increments back. */
+        /* For each cutoff, at most positions out and increments back. */
         for (int rank = 0; rank < pl_system_rank_count(system); rank++)
-            assert_in_range(sent.messages_to[rank], 0, 2);
+            assert_in_range(sent.messages_to[rank], 0, 4);
     }
     pl_system_destroy(system);
 }
@@ -156,12 +158,37 @@ static void nothing_goes_to_the_far_side_of_an_open_axis(void **state)
     assert_int_equal(messages[1], 2 * ranks);
 }
 
+static void a_report_on_one_rank_changes_nothing(void **state)
+{
+    (void)state;
+    pl_system *system = lattice(8);
+    pl_loop *first = new_counter(system, 1.2),
+            *second = new_loop(system, "N.i[0] += T[1][1];", 1.2, "N", PL_INC_ZERO);
+    pl_array *table;
+    const char *text = "";
+    OK(pl_array_create(system, "table", PL_I32, 4, &table));
+    OK(pl_loop_bind_table(second, "T", table));
+    OK(pl_loop_run(first));
+    for (int round = 0; round < 2; round++) {
+        OK(pl_array_set(table, (int32_t[]){0, 1, 2, 3}, 4 * sizeof(int32_t)));
+        if (pl_system_rank(system) == 0)
+            OK(pl_loop_get_source(second, &text));
+        pl_loop_destroy(first);
+        first = NULL;
+        OK(pl_array_set(table, (int32_t[]){0, 1, 1, 2}, 4 * sizeof(int32_t)));
+        OK(pl_loop_run(second));
+        assert_every_particle_has(system, "N", 12);
+    }
+    pl_system_destroy(system);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ordinary_step_has_one_collective_beyond_the_users),
         cmocka_unit_test(only_stale_dats_read_at_j_are_sent_and_in_one_message),
         cmocka_unit_test(no_kind_of_write_leaves_ghosts_stale),
+        cmocka_unit_test(a_report_on_one_rank_changes_nothing),
         cmocka_unit_test(nothing_goes_to_the_far_side_of_an_open_axis),
     };
     RUN_ON_RANKS(tests);

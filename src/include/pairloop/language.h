@@ -45,15 +45,15 @@ PL_API pl_status pl_loop_bind_random(pl_loop *loop, const char *symbol, uint32_t
 PL_API pl_status pl_loop_bind_reduction(pl_loop *loop, const char *symbol, pl_array *array,
                                         const char *join);
 
-/* A dat of the loop's own, which starts at zero. The body has `access` to it, and the code before
- * and after the pairs has PL_RW. */
+/* A dat of the loop's own, which starts at zero and keeps its values between runs. The body has
+ * `access` to it, and the code before and after the pairs has PL_RW. */
 PL_API pl_status pl_loop_bind_scratch(pl_loop *loop, const char *symbol, pl_type type,
                                       int components, pl_access access);
 
 /* ---- Around a particle's pairs ---- */
 
-/* Code that runs once for each particle, before or after its pairs, with the loop's symbols. NULL
- * takes it away. PL_INC_ZERO starts from zero between the first and the pairs. */
+/* Code that runs once for each particle, subsets or not, before or after its pairs, with the loop's
+ * symbols. NULL takes it away. PL_INC_ZERO starts from zero between the first and the pairs. */
 PL_API pl_status pl_loop_set_before(pl_loop *loop, const char *body);
 PL_API pl_status pl_loop_set_after(pl_loop *loop, const char *body);
 
