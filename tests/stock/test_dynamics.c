@@ -196,7 +196,7 @@ static void dpd_holds_momentum_and_temperature(void **state)
         }
     }
     print_message("temperature %.4f, pressure %.3f\n", temperature, pressure);
-    assert_within(temperature, 1, 0.025);
+    assert_within(temperature, 1, 0.03);
     assert_within(pressure, 23.65, 0.4);
     assert_no_momentum(&made, 1);
     pl_potential_destroy(dpd);

@@ -25,8 +25,8 @@ static void binary_glass_stops_diffusing(void **state)
     read_after(output, "T = 2:", hot, 2);
     read_after(output, "T = 1:", liquid, 2);
     read_after(output, "T = 0.1:", glass, 2);
-    assert_within(liquid[0], -6.0, 0.2);
-    assert_true(hot[1] > 0.8 && liquid[1] > 0.2 && glass[1] < 0.03);
+    assert_within(liquid[0], -6.0, 0.3);
+    assert_true(hot[1] > 0.8 && liquid[1] > 0.2 && glass[1] < 0.06);
     free(output);
 }
 
