@@ -44,7 +44,7 @@ pairloop_dep = declare_dependency(link_with: library,
 
 install_headers('src/include/pairloop.h')
 install_headers('src/include/pairloop/files.h', 'src/include/pairloop/kernels.h',
-  'src/include/pairloop/language.h', subdir: 'pairloop')
+  'src/include/pairloop/language.h', 'src/include/pairloop/processes.h', subdir: 'pairloop')
 import('pkgconfig').generate(library, libraries: '-lm',
   description: 'Generated particle and pair loops for molecular dynamics')
 

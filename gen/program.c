@@ -56,8 +56,7 @@ pl_status pl_check_symbol_name(const char *name)
     return PL_OK;
 }
 
-/* A vector is 32 bytes with AVX2, and otherwise four lanes of any size. */
-static int choose_lanes(bool in_float)
+int pl_vector_lanes(bool in_float)
 {
 #ifdef __x86_64__
     if (in_float && __builtin_cpu_supports("avx2"))
@@ -107,7 +106,7 @@ static void analyse(struct pl_generation *g, const pl_request *request)
     g->program =
         (pl_program){.vectorised = true, .cutoff = context->kernel->cutoff, .generation = g};
     g->graph = pl_optimise(graph, request, &g->program);
-    g->program.lanes = choose_lanes(g->program.in_float);
+    g->program.lanes = pl_vector_lanes(g->program.in_float);
     g->program.can_fault = can_fault(g->graph, g->program.in_float);
 }
 

@@ -47,6 +47,9 @@ pl_status pl_program_print(pl_program *program, pl_shape shape);
 pl_status pl_program_load(pl_program *program);
 void pl_program_destroy(pl_program *program);
 
+/* A vector is 32 bytes with AVX2, and otherwise four lanes of any size. */
+int pl_vector_lanes(bool in_float);
+
 /* The error for a frame's `fault`. */
 pl_status pl_kernel_fault(const pl_kernel *kernel, int fault);
 

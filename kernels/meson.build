@@ -1,1 +1,18 @@
-subdir('stock')
+library_sources += files(
+  'analytic.c', 'dpd.c', 'dynamics.c', 'eam.c', 'eam_file.c', 'ewald.c', 'lattice.c', 'measure.c',
+  'mixture.c', 'potential.c', 'setup.c')
+
+library_sources += embed.process(
+  'bodies/andersen.body', 'bodies/buckingham.energy', 'bodies/count_members.body',
+  'bodies/count_types.body', 'bodies/displacement.body', 'bodies/dpd.body',
+  'bodies/dpd_force.body', 'bodies/dpd_totals.body', 'bodies/drift.body',
+  'bodies/eam_density.body', 'bodies/eam_embedding.body', 'bodies/eam_force.energy',
+  'bodies/eam_mass.body', 'bodies/eam_pair.energy', 'bodies/eam_slope.body',
+  'bodies/ewald_charges.body', 'bodies/ewald_excluded.energy', 'bodies/ewald_force.body',
+  'bodies/ewald_real.energy', 'bodies/ewald_structure.body', 'bodies/fene.energy',
+  'bodies/harmonic.energy', 'bodies/kick.body', 'bodies/kinetic_energy.body',
+  'bodies/langevin.body', 'bodies/lennard_jones.energy', 'bodies/maxwell.body',
+  'bodies/mixture.energy', 'bodies/morse.energy', 'bodies/own_mass.body', 'bodies/own_type.body',
+  'bodies/pair_types.body', 'bodies/radial_histogram.body', 'bodies/rescale.body',
+  'bodies/steinhardt.body', 'bodies/steinhardt_after.body', 'bodies/type_range.body',
+  'bodies/yukawa.energy')

@@ -1,9 +1,8 @@
-library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'migration.c',
-  'ids.c', 'neighbourhood.c',
-  'particles.c', 'prefix_sum.c', 'system.c', 'workspace.c',
-  'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c',
-  'loop/settings.c', 'loop/symbols.c',
-  'host/cell_loops.c', 'host/frames.c', 'host/ghosts.c', 'host/pairs.c', 'host/run.c')
+library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'ids.c', 'migration.c',
+  'neighbourhood.c', 'particles.c', 'prefix_sum.c', 'processes.c', 'system.c', 'workspace.c',
+  'host/cell_loops.c', 'host/frames.c', 'host/ghosts.c', 'host/pairs.c', 'host/run.c',
+  'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c', 'loop/settings.c',
+  'loop/symbols.c')
 subdir('io')
 
 if mpi.found()

@@ -194,6 +194,8 @@ static int take_sample(run *state)
     return EXIT_SUCCESS;
 }
 
+enum { STEPS_A_POLL = 8 };
+
 static volatile sig_atomic_t caught_signal;
 
 static void note_signal(int number)
@@ -215,6 +217,9 @@ static pl_status take_step(run *state, int64_t step, bool sampled, int32_t *stop
     TRY(interaction_run(&state->settings.pair, &state->forces, sampled));
     TRY(motion_end_step(&state->motion));
     TRY(pl_system_set_step(state->system, step));
+    /* Asking costs collectives, so several ranks ask only now and then. */
+    if (pl_system_rank_count(state->system) > 1 && step % STEPS_A_POLL)
+        return PL_OK;
     *stop = caught_signal;
     return pl_system_reduce(state->system, PL_MAX, PL_I32, stop, sizeof *stop);
 }

@@ -1,7 +1,6 @@
-library_sources += files('directory.c', 'file_options.c', 'lammps.c', 'lammps_header.c', 
-  'output.c', 'processes.c', 'quantities.c', 'read.c', 'slab.c', 'table.c', 'trajectory.c', 'xyz.c',
+library_sources += files('directory.c', 'file_options.c', 'lammps.c', 'lammps_header.c',
+  'output.c', 'quantities.c', 'read.c', 'slab.c', 'table.c', 'trajectory.c', 'xyz.c',
   'xyz_header.c', 'xyz_writer.c')
-install_headers('../include/pairloop/processes.h', subdir: 'pairloop')
 
 # Debian installs its builds side by side, under names of their own. Elsewhere there is one.
 hdf5 = dependency(mpi.found() ? 'hdf5-mpi' : 'hdf5-serial', 'hdf5', version: '>=1.10.2',

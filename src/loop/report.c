@@ -1,5 +1,5 @@
-/* A loop's report and source. They come from a plan of their own, since a query on one rank must
- * not change what that rank does in the next collective. */
+/* A loop's report and source. Unless the loop has a plan they come from a draft, since a query on
+ * one rank must not change what that rank does in the next collective. */
 #include "src/base/float_mode.h"
 #include "src/base/number.h"
 #include "src/loop/plan.h"
@@ -48,9 +48,23 @@ static void write_source(const pl_loop *loop, const pl_plan *plan, pl_text *text
 
 typedef void writer(const pl_loop *loop, const pl_plan *plan, pl_text *text);
 
+static bool plan_is_current(const pl_loop *loop)
+{
+    const pl_symbol *symbols = loop->kernel.symbols;
+    for (int s = 0; s < loop->kernel.symbol_count; s++)
+        if (symbols[s].kind == SYMBOL_TABLE && symbols[s].integer != pl_table_is_symmetric(loop, s))
+            return false;
+    return loop->plan.program != NULL;
+}
+
 static pl_status draft_and_write(pl_loop *loop, writer *write)
 {
     PL_TRY(pl_plan_check(loop));
+    pl_text_free(&loop->description);
+    if (plan_is_current(loop)) {
+        write(loop, &loop->plan, &loop->description);
+        return pl_text_status(&loop->description);
+    }
     pl_kernel kernel = loop->kernel;
     kernel.symbols = calloc((size_t)kernel.symbol_count + 1, sizeof *kernel.symbols);
     if (!kernel.symbols)
@@ -62,7 +76,6 @@ static pl_status draft_and_write(pl_loop *loop, writer *write)
     }
     pl_plan plan = {0};
     const pl_status status = pl_plan_draft(loop, &kernel, &plan);
-    pl_text_free(&loop->description);
     if (status == PL_OK)
         write(loop, &plan, &loop->description);
     pl_program_destroy(plan.program);

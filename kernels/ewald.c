@@ -1,5 +1,5 @@
 /* Ewald summation in a periodic box of any shape, with a conducting boundary. */
-#include "kernels/stock/potential.h"
+#include "kernels/potential.h"
 #include "src/base/number.h"
 
 #include <math.h>

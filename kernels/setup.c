@@ -1,5 +1,5 @@
 /* What the stock kernels share: checks of their arguments, and steps in setting up a loop. */
-#include "kernels/stock/setup.h"
+#include "kernels/setup.h"
 
 #include "src/base/number.h"
 #include "src/base/text.h"

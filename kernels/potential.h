@@ -2,7 +2,7 @@
 #ifndef PL_STOCK_POTENTIAL_H
 #define PL_STOCK_POTENTIAL_H
 
-#include "kernels/stock/setup.h"
+#include "kernels/setup.h"
 
 enum { MAX_LOOPS = 6, MAX_ARRAYS = 6, MAX_TERMS = 4 };
 

@@ -1,5 +1,5 @@
 /* The handle of a potential of several loops: its outputs, runs and terms. */
-#include "kernels/stock/potential.h"
+#include "kernels/potential.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Dissipative particle dynamics, as Groot and Warren give it in J. Chem. Phys. 107, 4423 (1997). */
-#include "kernels/stock/potential.h"
+#include "kernels/potential.h"
 
 static const char dpd[] = {
 #include "dpd.body.inc"

@@ -1,5 +1,5 @@
 /* Lennard-Jones mixtures, and the tail beyond their cutoffs. */
-#include "kernels/stock/setup.h"
+#include "kernels/setup.h"
 
 #include <math.h>
 #include <stdlib.h>

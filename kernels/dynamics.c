@@ -1,5 +1,5 @@
 /* Loops that change velocities: velocity Verlet, thermostats and a first draw. */
-#include "kernels/stock/setup.h"
+#include "kernels/setup.h"
 
 #include <math.h>
 

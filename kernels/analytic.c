@@ -1,5 +1,5 @@
 /* Pair potentials and bonds that are one formula in r. */
-#include "kernels/stock/setup.h"
+#include "kernels/setup.h"
 
 #include <math.h>
 

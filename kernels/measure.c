@@ -1,5 +1,5 @@
 /* Measurements of motion and of structure. */
-#include "kernels/stock/setup.h"
+#include "kernels/setup.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Fills the box with a cubic lattice, of which each rank adds a share. */
-#include "kernels/stock/setup.h"
+#include "kernels/setup.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Reads the funcfl and setfl formats of embedded-atom tables, and tells them apart. */
-#include "kernels/stock/eam_file.h"
+#include "kernels/eam_file.h"
 
 #include "src/base/lines.h"
 

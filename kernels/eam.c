@@ -1,6 +1,6 @@
 /* The embedded-atom method: a pass for the densities, and then one for the forces. */
-#include "kernels/stock/eam_file.h"
-#include "kernels/stock/potential.h"
+#include "kernels/eam_file.h"
+#include "kernels/potential.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,21 +5,10 @@
 #include "src/base/hash.h"
 #include "src/io/dependencies.h"
 
-/* The generator decides the width, so it is asked to plan a loop. */
-static pl_status find_vector_width(pl_system *system, int *lanes)
+static pl_status describe(const pl_system *system, pl_text *text)
 {
-    pl_loop *loop;
-    const char *source;
-    PL_TRY(pl_pair_loop_create(system, "describe", "", 1, &loop));
-    const pl_status status = pl_loop_get_source(loop, &source);
-    if (status == PL_OK)
-        *lanes = loop->plan.program->lanes;
-    pl_loop_destroy(loop);
-    return status;
-}
-
-static pl_status describe(const pl_system *system, int lanes, pl_text *text)
-{
+    const int lanes =
+        pl_backend_of(system)->pastes_because ? 1 : pl_vector_lanes(system->options.mixed);
     pl_compiler compiler;
     pl_path cache;
     PL_TRY(pl_compiler_find(&compiler));
@@ -47,10 +36,8 @@ pl_status pl_system_describe(pl_system *system, char **text)
     PL_REQUIRE(text);
     *text = NULL;
     PL_REQUIRE(system);
-    int lanes;
-    PL_TRY(find_vector_width(system, &lanes));
     pl_text lines = {0};
-    const pl_status status = pl_team_agree(system->team, describe(system, lanes, &lines));
+    const pl_status status = pl_team_agree(system->team, describe(system, &lines));
     if (status == PL_OK)
         *text = lines.data;
     else
