@@ -20,7 +20,8 @@ SPEED = "million_particle_steps_per_second"
 WORDINGS = ("first-loop", "ppmd", "pow")
 # For each precision: the peer that computes in it, and the least ratio to that peer.
 RIVALS = {"mixed": ("gromacs", 1.0), "double": ("lammps", 3.0)}
-GROUPS = ("peers", "threads", "wordings", "compile", "memory")
+GROUPS = ("peers", "threads", "ranks", "wordings", "compile", "memory")
+MPIRUN = ("mpirun", "--allow-run-as-root", "-np", "2", "-x", "OMP_NUM_THREADS=1")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,12 @@ def list_rows(build: Path, peers: Path, precisions: list[str], steps: int) -> li
         rows.append(Row("peers", f"{precision}, {versus}", Run(bench), rival, ratio))
         label = f"{precision}, two threads against one"
         rows.append(Row("threads", label, Run(bench, threads=2), Run(bench), 1.7))
+        on_ranks = Run((*MPIRUN, *bench), threads=2)
+        label = f"{precision}, two ranks against one"
+        rows.append(Row("ranks", label, on_ranks, Run(bench), 1.7))
+        if peer == "lammps":
+            both_cores = Run((*rival.command, "--cores", "2"), key=None, threads=2)
+            rows.append(Row("ranks", f"{precision}, two ranks, {versus}", on_ranks, both_cores, 3))
         for wording in WORDINGS:
             for often, energy in (("step", ()), ("100 steps", ("--sparse-energy",))):
                 label = f"{precision}, `{wording}`, energy every {often}, {versus}"
@@ -134,8 +141,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if "threads" in options.only and len(set(options.cores)) < 2:
-        parser.error("the `threads` rows need two cores; leave them out with --only")
+    if {"threads", "ranks"} & set(options.only) and len(set(options.cores)) < 2:
+        parser.error("the `threads` and `ranks` rows need two cores; leave them out with --only")
     if not (options.build / "bench/melt_wordings").is_file():
         parser.error(f"{options.build} is not a compiled build folder")
 

@@ -162,6 +162,22 @@ static ir_node *binary_call_slope(const differentiator *d, const ir_node *node, 
 
 static ir_node *slope_of(const differentiator *d, const ir_node *node);
 
+/* The slope of r^degree times the node, over r^degree. Taken term by term, each power of r in a sum
+ * keeps a single coefficient. */
+static ir_node *slope_beside_power(const differentiator *d, const ir_node *node, double degree,
+                                   int depth)
+{
+    enum { MAX_SUM_DEPTH = 4 };
+    ir_graph *g = d->g;
+    ir_node *y = pl_rewrite(d->r, node);
+    if (!isnan(d->degrees[node->id]))
+        return TIMES(y, NUMBER(degree + d->degrees[node->id]));
+    if ((node->op != IR_ADD && node->op != IR_SUBTRACT) || degree == 0 || depth == MAX_SUM_DEPTH)
+        return PLUS(TIMES(y, NUMBER(degree)), slope_of(d, node));
+    return pl_ir_binary(g, node->op, slope_beside_power(d, node->arguments[0], degree, depth + 1),
+                        slope_beside_power(d, node->arguments[1], degree, depth + 1));
+}
+
 static ir_node *apply_rule(const differentiator *d, const ir_node *node)
 {
     ir_graph *g = d->g;
@@ -176,8 +192,7 @@ static ir_node *apply_rule(const differentiator *d, const ir_node *node)
         const ir_node *power = node->arguments[k], *other = node->arguments[1 - k];
         if (!isnan(d->degrees[power->id]))
             return TIMES(pl_rewrite(d->r, power),
-                         PLUS(TIMES(pl_rewrite(d->r, other), NUMBER(d->degrees[power->id])),
-                              slope_of(d, other)));
+                         slope_beside_power(d, other, d->degrees[power->id], 0));
     }
     ir_node *da = slope_of(d, a);
     if (node->op == IR_PHI)

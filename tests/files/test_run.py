@@ -111,7 +111,7 @@ def test_mistakes_exit_with_two() -> None:
         (f"{MELT} --steps 1 --units si", "`si`"),
         (f"{MELT} --steps 1 --every 0", "--every"),
         (f"{MELT} --steps 1 --output out.dcd", ".h5md"),
-        (f"{MELT} --steps 1 --kernel own.c", "either"),
+        (f"{MELT} --steps 1 --kernel own.c", "one of"),
         (f"{MELT} --steps 1 --frame 3", "no frame 3"),
         (f"{MELT} --steps 1 --periodic w", "--periodic"),
     ):
