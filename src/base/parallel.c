@@ -8,29 +8,50 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { MAX_SHARES = 64, CACHE_LINE = 64 };
+
+/* Each thread starts on its own run of the items, so that it meets the same particles in every loop
+ * and finds them in its cache. It then helps with the others' runs. */
 typedef struct {
     pl_task *task;
     void *context;
-    int items;
-    atomic_int next, status;
+    int share_count;
+    atomic_int status;
     char message[256];
+    struct share {
+        _Alignas(CACHE_LINE) atomic_int next;
+        int end;
+    } shares[MAX_SHARES];
 } job;
 
 static void work(job *j, int thread)
 {
     const pl_float_mode callers = pl_float_mode_enter(true);
-    for (int item; j->status == PL_OK && (item = j->next++) < j->items;) {
-        const pl_status status = j->task(j->context, item, thread);
-        int none = PL_OK;
-        if (status != PL_OK && atomic_compare_exchange_strong(&j->status, &none, (int)status))
-            snprintf(j->message, sizeof j->message, "%s", pl_last_error());
+    for (int k = 0; k < j->share_count; k++) {
+        struct share *share = &j->shares[(thread + k) % j->share_count];
+        for (int item; j->status == PL_OK && share->next < share->end &&
+                       (item = share->next++) < share->end;) {
+            const pl_status status = j->task(j->context, item, thread);
+            int none = PL_OK;
+            if (status != PL_OK && atomic_compare_exchange_strong(&j->status, &none, (int)status))
+                snprintf(j->message, sizeof j->message, "%s", pl_last_error());
+        }
     }
     pl_float_mode_restore(callers);
 }
 
 pl_status pl_parallel_for(int threads, int items, pl_task *task, void *context)
 {
-    job j = {.task = task, .context = context, .items = items};
+    /* Not an initialiser, which would clear every share. */
+    job j;
+    j.task = task;
+    j.context = context;
+    j.share_count = threads < MAX_SHARES ? threads : MAX_SHARES;
+    atomic_init(&j.status, PL_OK);
+    for (int k = 0; k < j.share_count; k++) {
+        atomic_init(&j.shares[k].next, pl_share_start(items, k, j.share_count));
+        j.shares[k].end = pl_share_start(items, k + 1, j.share_count);
+    }
     if (threads > 1 && items > 1) {
         /* The whole team, even for few items: libgomp ends the threads that a region leaves out. */
 #pragma omp parallel num_threads(threads)
