@@ -70,7 +70,8 @@ PL_API const char *pl_last_error(void);
 
 PL_API pl_status pl_system_create(const pl_box *box, pl_system **system);
 
-/* Destroys the system with everything made from it. Accepts NULL. */
+/* Destroys the system with its dats, arrays and loops. Trajectories and stock potentials come
+ * first. Accepts NULL. */
 PL_API void pl_system_destroy(pl_system *system);
 
 /* Positions stay put. */
