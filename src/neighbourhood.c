@@ -74,10 +74,11 @@ void pl_neighbourhood_leave(pl_loop *loop)
     loop->plan.neighbourhood = NULL;
     if (!n || --n->users)
         return;
-    pl_neighbourhood **link = &loop->system->neighbourhoods;
-    while (*link != n)
-        link = &(*link)->next;
-    *link = n->next;
+    for (pl_neighbourhood **link = &loop->system->neighbourhoods; *link; link = &(*link)->next)
+        if (*link == n) {
+            *link = n->next;
+            break;
+        }
     pl_layout_free(&n->layout);
     for (int half = 0; half < 2; half++) {
         pl_halo_free(&n->pairings[half].halo);

@@ -197,8 +197,9 @@ pl_status pl_frames_finish(pl_frames *frames)
                                loop->plan.traversal == STRATEGY_ALL_PAIRS;
     for (int s = 0; s < loop->kernel.symbol_count; s++) {
         const pl_symbol *symbol = &loop->kernel.symbols[s];
-        if (symbol->access != PL_READ && loop->bindings[s].array)
-            loop->bindings[s].array->version++;
+        if (symbol->access == PL_READ || !loop->bindings[s].array)
+            continue;
+        loop->bindings[s].array->version++;
         if (symbol->kind == SYMBOL_JOIN)
             join_offers(frames, s);
         if (!is_reduced_array(symbol))

@@ -86,9 +86,10 @@ pl_status pl_cell_loop_create(pl_system *system, const char *name, const char *b
             return PL_FAIL(PL_ERROR_ARGUMENT,
                            "loop \"%s\": `cells[%d]` is %d, and must be from 1 to %d", name, k,
                            cells[k], MAX_CELLS);
-    PL_TRY(create(system, name, body, (pl_kernel){.is_cell = true}, loop));
-    memcpy((*loop)->cells, cells, sizeof(*loop)->cells);
-    return PL_OK;
+    const pl_status status = create(system, name, body, (pl_kernel){.is_cell = true}, loop);
+    if (*loop)
+        memcpy((*loop)->cells, cells, sizeof(*loop)->cells);
+    return status;
 }
 
 void pl_loop_destroy(pl_loop *loop)

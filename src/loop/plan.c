@@ -113,8 +113,10 @@ pl_status pl_plan_check(const pl_loop *loop)
 pl_status pl_plan_draft(const pl_loop *loop, const pl_kernel *kernel, pl_plan *plan)
 {
     const pl_request request = request_for(loop);
+    const pl_status status =
+        plan->program ? PL_OK : pl_program_create(kernel, &request, &plan->program);
     if (!plan->program)
-        PL_TRY(pl_program_create(kernel, &request, &plan->program));
+        return status;
     if (kernel->is_pair)
         choose_traversal(loop, plan);
     if (plan->program->entry)
@@ -157,7 +159,7 @@ pl_status pl_plan_load(pl_loop *loop)
     pl_status status = pl_system_agree(system, made, plan->fingerprint);
     const bool is_first = pl_team_place(system->team).node_rank == 0;
     for (int turn = 0; turn < 2 && status == PL_OK; turn++) {
-        const bool loads = is_first == !turn && !plan->program->entry;
+        const bool loads = is_first == !turn && plan->program && !plan->program->entry;
         status = pl_team_agree(system->team, loads ? pl_program_load(plan->program) : PL_OK);
     }
     /* Only some ranks may have joined a neighbourhood. */
