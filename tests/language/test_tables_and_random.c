@@ -19,7 +19,7 @@ static void a_table_is_symmetric_only_while_its_values_are(void **state)
         fluid *f = make_fluid();
         double storage[65] = {side}, *values = storage + 1;
         for (int k = 0; k < side * side; k++)
-            values[k] = 1 + (k / side + 1) * (k % side + 1);
+            values[k] = 1 + (div(k, side).quot + 1) * (k % side + 1);
         pl_array *array = make_array(f->system, "table", PL_F64, side * side, values);
         pl_loop *loop = fluid_loop(
             f, "for (int k = 0; k < 3; k++) F.i[k] += E[T.i[0]][T.j[0]] * pair.dr[k] / pair.r;",
