@@ -43,8 +43,7 @@ pairloop_dep = declare_dependency(link_with: library,
   include_directories: include_directories('src/include'), dependencies: math)
 
 install_headers('src/include/pairloop.h')
-install_headers('src/include/pairloop/files.h', 'src/include/pairloop/kernels.h',
-  'src/include/pairloop/language.h', 'src/include/pairloop/processes.h', subdir: 'pairloop')
+install_subdir('src/include/pairloop', install_dir: get_option('includedir'))
 import('pkgconfig').generate(library, libraries: '-lm',
   description: 'Generated particle and pair loops for molecular dynamics')
 

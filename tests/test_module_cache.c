@@ -1,7 +1,10 @@
 /* Compiling, caching and loading, with GCC and with Clang. */
+#include "gen/blob.h"
 #include "gen/jit/cpu.h"
 #include "gen/jit/file.h"
 #include "gen/module.h"
+
+#include <pairloop/cache.h>
 
 #include <fcntl.h>
 #include <float.h>
@@ -268,6 +271,20 @@ static void each_compiler_keeps_its_own_entry(void)
     assert_int_equal(answer_of(ANSWER(VALUE)), 20);
 }
 
+static void the_users_flags_are_in_the_key_and_meet_no_shell(void)
+{
+    setenv("PAIRLOOP_CFLAGS", " -DA=1\t-DB=(2*3)  -DC=$(>made)", 1);
+    assert_int_equal(answer_of(ANSWER(A + B)), 7);
+    assert_int_equal(count_files("made", NULL), 0);
+    setenv("PAIRLOOP_CFLAGS", "-DA=1 -DB=(2*3) -DC=$(>made)", 1);
+    assert_int_equal(answer_of(ANSWER(A + B)), 7);
+    assert_int_equal(compiler_calls(), 1);
+    setenv("PAIRLOOP_CFLAGS", "-DA=2 -DB=6", 1);
+    assert_int_equal(answer_of(ANSWER(A + B)), 8);
+    setenv("PAIRLOOP_CFLAGS", "--no-such-flag", 1);
+    assert_refused(PL_ERROR_COMPILER, "no-such-flag", "PAIRLOOP_CFLAGS");
+}
+
 static void a_damaged_entry_is_rebuilt(void)
 {
     pl_path entry;
@@ -524,6 +541,157 @@ static void an_unusable_folder_is_explained(void)
     assert_refused(PL_ERROR_CACHE, "cannot make the cache folder", "PAIRLOOP_CACHE");
 }
 
+/* The checks in the child are not cmocka's, which would carry on with the other tests there. */
+static int use_a_home_that_turns_read_only(void)
+{
+    enum { NOBODY = 65534 };
+    if (geteuid() == 0 && (chown(".", NOBODY, NOBODY) != 0 || setuid(NOBODY) != 0))
+        return 1;
+    if (!pl_folder_make("home") || answer_of(ANSWER(1)) != 1 ||
+        chmod("home/.cache/pairloop", 0500) != 0 || answer_of(ANSWER(2)) != 2)
+        return 2;
+    setenv("PAIRLOOP_CC", "no-such-compiler", 1);
+    return answer_of(ANSWER(1)) == 1 && answer_of(ANSWER(2)) == 2 ? 0 : 3;
+}
+
+static void a_read_only_home_is_read_and_new_code_goes_elsewhere(void)
+{
+    unsetenv("PAIRLOOP_CACHE");
+    unsetenv("XDG_CACHE_HOME");
+    setenv("PAIRLOOP_CC", compiler, 1);
+    if (fork() == 0)
+        _exit(use_a_home_that_turns_read_only());
+    int status;
+    assert_true(wait(&status) > 0);
+    assert_int_equal(chmod("home/.cache/pairloop", 0700), 0);
+    assert_int_equal(status, 0);
+    assert_int_equal(count_files("home/.cache/pairloop/*", NULL), 1);
+    assert_int_equal(count_files("pairloop-*/*", NULL), 1);
+}
+
+/* ---- Blobs, the limit, listing and clearing ---- */
+
+static bool blob_is(const char *kind, const char *key, const char *data, size_t bytes)
+{
+    pl_text contents = {0};
+    bool found;
+    assert_int_equal(pl_blob_fetch(kind, key, &contents, &found), PL_OK);
+    const bool same = found && contents.length == bytes && !memcmp(contents.data, data, bytes);
+    assert_int_equal(found, same);
+    pl_text_free(&contents);
+    return same;
+}
+
+static void a_blob_is_replaced_whole_and_checked(void)
+{
+    assert_false(blob_is("note", "key", "", 0));
+    assert_int_equal(pl_blob_store("note", "key", "", 0), PL_OK);
+    assert_true(blob_is("note", "key", "", 0));
+    assert_int_equal(pl_blob_store("note", "key", "a\0b", 3), PL_OK);
+    assert_true(blob_is("note", "key", "a\0b", 3));
+    assert_false(blob_is("note", "other", "", 0) || blob_is("other", "key", "", 0));
+    assert_private("cache/*/*", 0600);
+
+    pl_path path;
+    pl_text damaged = {0};
+    count_files("cache/*/*", &path);
+    assert_true(pl_file_read(path.text, &damaged));
+    damaged.data[0] ^= 1;
+    for (size_t length = 0; length <= damaged.length; length++) {
+        assert_true(pl_file_write(path.text, damaged.data, length));
+        assert_false(blob_is("note", "key", "", 0));
+    }
+    pl_text_free(&damaged);
+}
+
+static void make_older(const char *pattern, long seconds)
+{
+    glob_t found = {0};
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    for (size_t k = 0; k < found.gl_pathc; k++) {
+        struct stat facts;
+        assert_int_equal(stat(found.gl_pathv[k], &facts), 0);
+        const struct timeval then = {facts.st_mtime - seconds, 0};
+        assert_int_equal(utimes(found.gl_pathv[k], (struct timeval[]){then, then}), 0);
+    }
+    globfree(&found);
+}
+
+static void what_has_gone_unused_the_longest_is_evicted(void)
+{
+    static const char large[100000];
+    setenv("PAIRLOOP_CACHE_LIMIT", "0.4", 1);
+    assert_int_equal(answer_of(ANSWER(1)), 1);
+    for (char key[] = "a"; key[0] <= 'z'; key[0]++) {
+        make_older("cache/*", 10);
+        assert_int_equal(pl_blob_store("note", key, large, sizeof large), PL_OK);
+        make_older("cache/*", 10);
+        assert_int_equal(answer_of(ANSWER(1)), 1);
+        assert_true(blob_is("note", "a", large, sizeof large));
+    }
+    assert_int_equal(compiler_calls(), 1);
+    assert_int_equal(count_files("cache/*", NULL), 4);
+    assert_true(blob_is("note", "y", large, sizeof large));
+    assert_false(blob_is("note", "x", large, sizeof large));
+    setenv("PAIRLOOP_CACHE_LIMIT", "1 GB", 1);
+    assert_refused(PL_ERROR_CACHE, "megabytes", "PAIRLOOP_CACHE_LIMIT");
+}
+
+static void append_kind(const pl_cache_entry *entry, void *kinds)
+{
+    assert_true(entry->bytes > 0 && access(entry->path, F_OK) == 0);
+    pl_text_printf(kinds, "%s ", entry->kind);
+}
+
+static void clearing_removes_only_what_is_ours(void)
+{
+    assert_int_equal(answer_of(ANSWER(1)), 1);
+    make_older("cache/*", 10);
+    assert_int_equal(pl_blob_store("note", "key", "1", 1), PL_OK);
+    static const char *const others[][2] = {{"cache/0123456789abcdef0123456789abcdef", "thesis"},
+                                            {"cache/building-blocks", "thesis"},
+                                            {"cache/building-killed", "pairloop-module.c"},
+                                            {"cache/building-active", "pairloop-module.c"}};
+    for (int k = 0; k < 4; k++) {
+        pl_path path;
+        assert_true(pl_folder_make(others[k][0]));
+        assert_true(pl_path_format(&path, "%s/%s", others[k][0], others[k][1]));
+        write_file(path.text, "text");
+        make_older(others[k][0], k < 3 ? 100000 : 0);
+    }
+    pl_text kinds = {0};
+    assert_int_equal(pl_cache_list(append_kind, &kinds), PL_OK);
+    assert_int_equal(pl_cache_clear(), PL_OK);
+    assert_int_equal(pl_cache_list(append_kind, &kinds), PL_OK);
+    assert_string_equal(kinds.data, "note code ");
+    pl_text_free(&kinds);
+    assert_int_equal(count_files("cache/*/thesis", NULL), 2);
+    assert_int_equal(count_files("cache/building-active", NULL), 1);
+    assert_int_equal(count_files("cache/*", NULL), 3);
+}
+
+static void loading_survives_constant_eviction(void)
+{
+    assert_true(pl_folder_make("cache"));
+    const pid_t clearer = fork();
+    if (clearer == 0) {
+        alarm(100);
+        while (pl_cache_clear() == PL_OK)
+            usleep(20);
+        _exit(1);
+    }
+    assert_true(clearer > 0);
+    int failures = 0, status;
+    for (int round = 0; round < 8; round++)
+        failures += answer_of(ANSWER(7)) != 7;
+    for (int round = 0; round < 500; round++)
+        failures += pl_blob_store("note", "key", "1", 1) != PL_OK;
+    kill(clearer, SIGKILL);
+    assert_int_equal(waitpid(clearer, &status, 0), clearer);
+    assert_true(WIFSIGNALED(status));
+    assert_int_equal(failures, 0);
+}
+
 /* ---- Running each test with each compiler ---- */
 
 typedef struct {
@@ -541,6 +709,8 @@ static int enter_root(void **state)
     set_to_path("HOME", "home");
     setenv("TMPDIR", root.text, 1);
     unsetenv("CPATH");
+    unsetenv("PAIRLOOP_CFLAGS");
+    unsetenv("PAIRLOOP_CACHE_LIMIT");
     mounted_noexec = false;
     signal(SIGCHLD, SIG_DFL);
     return 0;
@@ -595,6 +765,7 @@ int main(void)
         CASE(signals_may_interrupt_the_wait),
         CASE(a_filled_cache_needs_no_compiler),
         CASE(each_compiler_keeps_its_own_entry),
+        CASE(the_users_flags_are_in_the_key_and_meet_no_shell),
         CASE(a_damaged_entry_is_rebuilt),
         CASE(an_edited_header_is_seen_while_the_old_code_is_loaded),
         CASE(a_header_edited_during_the_build_is_seen),
@@ -610,6 +781,11 @@ int main(void)
         CASE(an_unsafe_folder_is_refused),
         CASE(another_users_folder_is_refused),
         CASE(an_unusable_folder_is_explained),
+        CASE(a_read_only_home_is_read_and_new_code_goes_elsewhere),
+        CASE(a_blob_is_replaced_whole_and_checked),
+        CASE(what_has_gone_unused_the_longest_is_evicted),
+        CASE(clearing_removes_only_what_is_ours),
+        CASE(loading_survives_constant_eviction),
     };
     const char *const compilers[] = {"gcc", "clang"};
     int failures = 0;

@@ -1,7 +1,10 @@
-/* Where the cache is, and whether it is safe to run code from it. */
+/* Where the cache is, whether it is safe to run code from it, and how files get into it. */
 #include "gen/jit/cache.h"
 
+#include "src/base/number.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,11 +17,12 @@ void pl_cache_set_error(const char *action, const char *path)
                  strerror(errno));
 }
 
-pl_status pl_cache_check_folder(const char *folder)
+static pl_status check_folder(const char *folder, bool may_be_gone)
 {
     struct stat facts;
     if (lstat(folder, &facts) != 0)
-        return PL_CACHE_FAIL("use the cache folder", folder);
+        return may_be_gone && errno == ENOENT ? PL_OK
+                                              : PL_CACHE_FAIL("use the cache folder", folder);
     if (!S_ISDIR(facts.st_mode))
         return PL_FAIL(PL_ERROR_CACHE,
                        "the cache path '%s' is %s; remove it, or set PAIRLOOP_CACHE to a folder",
@@ -63,7 +67,7 @@ static pl_status resolve_and_check(const char *folder, pl_path *cache)
 {
     if (!realpath(folder, cache->text))
         return PL_CACHE_FAIL("use the cache folder", folder);
-    return pl_cache_check_folder(cache->text);
+    return check_folder(cache->text, false);
 }
 
 /* Anyone can take this name first, so a symbolic link is refused here rather than resolved. */
@@ -74,19 +78,91 @@ static pl_status open_temporary_folder(pl_path *cache)
                         (unsigned)geteuid()) ||
         !pl_folder_make(cache->text))
         return PL_CACHE_FAIL("make a cache folder in the home folder, or at", cache->text);
-    return pl_cache_check_folder(cache->text);
+    return check_folder(cache->text, false);
 }
 
-pl_status pl_cache_open(pl_path *cache)
+static pl_status read_limit(double *bytes)
 {
+    enum { DEFAULT_MEGABYTES = 256 };
+    const char *value = getenv("PAIRLOOP_CACHE_LIMIT");
+    double megabytes = DEFAULT_MEGABYTES;
+    if (value && *value) {
+        char *end;
+        megabytes = pl_number_parse(value, &end);
+        if (end == value || *end || !(megabytes >= 0))
+            return PL_FAIL(PL_ERROR_CACHE,
+                           "PAIRLOOP_CACHE_LIMIT is \"%.100s\", not a number of megabytes such as "
+                           "500",
+                           value);
+    }
+    *bytes = 1e6 * megabytes;
+    return PL_OK;
+}
+
+pl_status pl_cache_find(pl_cache *cache)
+{
+    pl_path *first = &cache->folders[0], folder;
+    cache->count = 1;
+    PL_TRY(read_limit(&cache->limit));
     const char *chosen = getenv("PAIRLOOP_CACHE");
     if (chosen && *chosen) {
         if (!pl_folder_make(chosen))
             return PL_CACHE_FAIL("make the cache folder", chosen);
-        return resolve_and_check(chosen, cache);
+        return resolve_and_check(chosen, first);
     }
+    if (!make_default_folder(&folder))
+        return open_temporary_folder(first);
+    PL_TRY(resolve_and_check(folder.text, first));
+    /* Compute nodes often mount the home folder read-only. What it holds is still good. */
+    if (eaccess(first->text, W_OK) != 0 && open_temporary_folder(&folder) == PL_OK) {
+        cache->folders[cache->count++] = *first;
+        *first = folder;
+    }
+    return PL_OK;
+}
+
+pl_status pl_cache_open(pl_path *folder)
+{
+    pl_cache cache;
+    PL_TRY(pl_cache_find(&cache));
+    *folder = cache.folders[0];
+    return PL_OK;
+}
+
+pl_status pl_cache_take_key(pl_text *key, pl_hash *hash)
+{
+    *hash = pl_hash_text(key);
+    const pl_status status = pl_text_status(key);
+    pl_text_free(key);
+    return status;
+}
+
+pl_status pl_cache_use(const char *folder)
+{
+    PL_TRY(check_folder(folder, true));
+    utimensat(AT_FDCWD, folder, NULL, 0);
+    return PL_OK;
+}
+
+pl_status pl_cache_make_scratch(const pl_cache *cache, pl_path *scratch)
+{
+    const char *root = cache->folders[0].text;
+    if (!pl_path_format(scratch, "%s/" PL_SCRATCH_PATTERN, root) || !mkdtemp(scratch->text))
+        return PL_CACHE_FAIL("write in the cache folder", root);
+    return PL_OK;
+}
+
+bool pl_cache_place(const char *draft, const char *path, bool (*move)(const char *, const char *))
+{
+    enum { ATTEMPTS = 100 };
     pl_path folder;
-    if (make_default_folder(&folder))
-        return resolve_and_check(folder.text, cache);
-    return open_temporary_folder(cache);
+    if (!pl_path_format(&folder, "%.*s", (int)(basename(path) - path), path))
+        return false;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (pl_folder_make(folder.text) && move(draft, path))
+            return true;
+        if (errno != ENOENT)
+            break;
+    }
+    return false;
 }

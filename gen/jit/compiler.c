@@ -42,19 +42,38 @@ enum { FLAG_COUNT = sizeof flags / sizeof *flags };
 
 #define ADVICE "set PAIRLOOP_CC to the name or path of GCC 12+ or Clang 14+"
 
-void pl_compiler_describe_flags(pl_text *description)
-{
-    for (int k = 0; k < FLAG_COUNT; k++)
-        pl_text_printf(description, "%s\n", flags[k]);
-}
-
-/* ---- Finding ---- */
-
 static const char *variable_or(const char *name, const char *otherwise)
 {
     const char *value = getenv(name);
     return value && *value ? value : otherwise;
 }
+
+/* The user's flags, each ended by a zero byte. They are split at white space; nothing quotes. */
+static void read_user_flags(pl_text *words)
+{
+    static const char spaces[] = " \t\n";
+    const char *rest = variable_or("PAIRLOOP_CFLAGS", "");
+    while (*(rest += strspn(rest, spaces))) {
+        const size_t length = strcspn(rest, spaces);
+        pl_text_append(words, rest, length);
+        pl_text_append(words, "", 1);
+        rest += length;
+    }
+}
+
+void pl_compiler_describe_flags(pl_text *description)
+{
+    for (int k = 0; k < FLAG_COUNT; k++)
+        pl_text_printf(description, "%s\n", flags[k]);
+    pl_text words = {0};
+    read_user_flags(&words);
+    for (size_t at = 0; !words.failed && at < words.length; at += strlen(words.data + at) + 1)
+        pl_text_printf(description, "%s\n", words.data + at);
+    description->failed |= words.failed;
+    pl_text_free(&words);
+}
+
+/* ---- Finding ---- */
 
 static bool is_program(const char *path, struct stat *facts)
 {
@@ -159,19 +178,32 @@ static pl_status judge(const pl_compiler *compiler, const pl_build *build, pl_pr
 static pl_status compile(const pl_compiler *compiler, const pl_build *build, const char *extra_flag,
                          pl_text *output)
 {
-    enum { LEADING = 8 };
-    const char *arguments[LEADING + FLAG_COUNT + 2] = {compiler->path.text,
-                                                       build->source.text,
-                                                       "-o",
-                                                       build->object.text,
-                                                       "-MMD",
-                                                       "-MTmodule",
-                                                       "-MF",
-                                                       build->rule.text};
-    memcpy(arguments + LEADING, flags, sizeof flags);
-    arguments[LEADING + FLAG_COUNT] = extra_flag;
+    const char *leading[] = {compiler->path.text,
+                             build->source.text,
+                             "-o",
+                             build->object.text,
+                             "-MMD",
+                             "-MTmodule",
+                             "-MF",
+                             build->rule.text};
+    size_t count = sizeof leading / sizeof *leading + FLAG_COUNT;
+    pl_text words = {0};
+    read_user_flags(&words);
+    const char **arguments =
+        words.failed ? NULL : calloc(count + words.length + 2, sizeof *arguments);
+    if (!arguments) {
+        pl_text_free(&words);
+        return PL_OUT_OF_MEMORY();
+    }
+    memcpy(arguments, leading, sizeof leading);
+    memcpy(arguments + count - FLAG_COUNT, flags, sizeof flags);
+    for (size_t at = 0; at < words.length; at += strlen(words.data + at) + 1)
+        arguments[count++] = words.data + at;
+    arguments[count] = extra_flag;
     pl_text_free(output);
     const pl_process_end end = pl_process_run(arguments, build->folder.text, output);
+    free(arguments);
+    pl_text_free(&words);
     PL_TRY(pl_text_status(output));
     return judge(compiler, build, end, output);
 }
@@ -188,10 +220,11 @@ static pl_status check_compiler_works(const pl_compiler *compiler, const pl_buil
     pl_text output = {0};
     pl_status status = compile(compiler, &probe, NULL, &output);
     if (status == PL_ERROR_BODY)
-        status = PL_FAIL(PL_ERROR_COMPILER,
-                         "the compiler '%s' cannot build even a trivial file; " ADVICE
-                         ". It printed:\n%s",
-                         compiler->name, output.data);
+        status = PL_FAIL(
+            PL_ERROR_COMPILER,
+            "the compiler '%s' cannot build even a trivial file; %s" ADVICE ". It printed:\n%s",
+            compiler->name, *variable_or("PAIRLOOP_CFLAGS", "") ? "mend PAIRLOOP_CFLAGS, or " : "",
+            output.data);
     pl_text_free(&output);
     return status;
 }
@@ -224,13 +257,18 @@ static pl_status explain_rejection(const pl_compiler *compiler, const pl_build *
                    output->data);
 }
 
-pl_status pl_compiler_run(const pl_compiler *compiler, const pl_build *build, pl_text *diagnostics)
+pl_status pl_compiler_require(const pl_compiler *compiler)
 {
     if (!compiler->present)
         return PL_FAIL(PL_ERROR_COMPILER,
                        "the code is not in the cache, and the compiler '%s' is missing or not "
                        "executable; " ADVICE "%s",
                        compiler->name, strchr(compiler->name, ' ') ? ", without arguments" : "");
+    return PL_OK;
+}
+
+pl_status pl_compiler_run(const pl_compiler *compiler, const pl_build *build, pl_text *diagnostics)
+{
     pl_text output = {0};
     pl_status status = compile(compiler, build, NULL, &output);
     if (status == PL_ERROR_BODY)

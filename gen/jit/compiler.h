@@ -21,7 +21,10 @@ typedef struct {
 /* Starts no process. An absent compiler is not yet an error: the cache may be enough. */
 pl_status pl_compiler_find(pl_compiler *compiler);
 
-/* Appends the flags, a line each, for the cache key. */
+/* Fails if the compiler is absent. */
+pl_status pl_compiler_require(const pl_compiler *compiler);
+
+/* Appends the flags, the user's too, a line each, for the cache key. */
 void pl_compiler_describe_flags(pl_text *description);
 
 /* Turns the build's source into its object and rule. Failures are as for pl_module_load. */

@@ -1,4 +1,4 @@
-/* The instructions that this CPU offers, as part of the cache key. */
+/* This CPU's instructions and model, as parts of the cache's keys. */
 #include "gen/jit/cpu.h"
 
 #if defined(__x86_64__)
@@ -38,7 +38,20 @@ void pl_cpu_describe(pl_text *description)
                    basic.ecx & bit_OSXSAVE ? enabled_registers() : 0);
 }
 
+void pl_cpu_describe_model(pl_text *description)
+{
+    /* The family, model and stepping, then the three leaves that spell the name. */
+    pl_text_printf(description, "%x", query(1, 0).eax);
+    for (unsigned leaf = 0x80000002; leaf <= 0x80000004; leaf++) {
+        const registers name = query(leaf, 0);
+        pl_text_printf(description, " %x %x %x %x", name.eax, name.ebx, name.ecx, name.edx);
+    }
+    pl_text_printf(description, "\n");
+}
+
 #else
+
+#include "gen/jit/file.h"
 
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -49,6 +62,11 @@ void pl_cpu_describe(pl_text *description)
     uname(&system);
     pl_text_printf(description, "%s %lx %lx\n", system.machine, getauxval(AT_HWCAP),
                    getauxval(AT_HWCAP2));
+}
+
+void pl_cpu_describe_model(pl_text *description)
+{
+    pl_file_read("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1", description);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The instructions that this CPU offers, as part of the cache key. */
+/* This CPU's instructions and model, as parts of the cache's keys. */
 #ifndef PL_GEN_JIT_CPU_H
 #define PL_GEN_JIT_CPU_H
 
@@ -7,5 +7,8 @@
 /* Appends a line that differs between CPUs that cannot run each other's native code. It leaves out
  * the model and the core, so nodes with the same instructions share entries. */
 void pl_cpu_describe(pl_text *description);
+
+/* Appends a line that differs between models, which may run the same code at different speeds. */
+void pl_cpu_describe_model(pl_text *description);
 
 #endif

@@ -5,7 +5,7 @@
 #include "gen/jit/headers.h"
 
 #include <dirent.h>
-#include <stdio.h>
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -76,7 +76,8 @@ static pl_status seal(const pl_build *build, pl_text *contents, pl_hash *checksu
  * loaded it. link never replaces; rename serves a damaged twin and file systems without links. */
 static bool move_into_place(const char *object, const char *entry)
 {
-    return link(object, entry) == 0 || is_intact(entry) || rename(object, entry) == 0;
+    return link(object, entry) == 0 ||
+           (errno != ENOENT && (is_intact(entry) || pl_file_move(object, entry)));
 }
 
 pl_status pl_entry_publish(const char *folder, const pl_compiler *compiler, const pl_build *build,
@@ -89,10 +90,10 @@ pl_status pl_entry_publish(const char *folder, const pl_compiler *compiler, cons
     PL_TRY(status);
 
     pl_path source;
-    if (!pl_folder_make(folder) || !pl_path_format(&source, "%s/source.c", folder) ||
-        rename(build->source.text, source.text) != 0 ||
+    if (!pl_path_format(&source, "%s/" PL_SOURCE_NAME, folder) ||
+        !pl_cache_place(build->source.text, source.text, pl_file_move) ||
         !pl_path_format(entry, "%s/%s-%s.so", folder, compiler->identity.text, checksum.text) ||
-        !move_into_place(build->object.text, entry->text))
+        !pl_cache_place(build->object.text, entry->text, move_into_place))
         return PL_CACHE_FAIL("add an entry to", folder);
     return PL_OK;
 }

@@ -68,6 +68,11 @@ bool pl_file_write(const char *path, const char *bytes, size_t length)
     return close(file) == 0 && written == length;
 }
 
+bool pl_file_move(const char *draft, const char *path)
+{
+    return rename(draft, path) == 0;
+}
+
 static bool make_one_folder(const char *path)
 {
     return mkdir(path, 0700) == 0 || errno == EEXIST;

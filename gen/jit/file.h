@@ -18,6 +18,9 @@ bool pl_file_read(const char *path, pl_text *contents);
 /* Creates or overwrites a file; a new one is private to the user. */
 bool pl_file_write(const char *path, const char *bytes, size_t length);
 
+/* Replaces any file at `path`, in one step. */
+bool pl_file_move(const char *draft, const char *path);
+
 /* Makes a folder and any missing parents, private to the user. It may exist already. */
 bool pl_folder_make(const char *path);
 

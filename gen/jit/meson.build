@@ -1,2 +1,2 @@
-library_sources += files('cache.c', 'compiler.c', 'cpu.c', 'entry.c', 'file.c',
-  'headers.c', 'module.c', 'process.c')
+library_sources += files('blob.c', 'cache.c', 'compiler.c', 'cpu.c', 'entry.c', 'file.c',
+  'headers.c', 'inventory.c', 'module.c', 'process.c')
