@@ -54,6 +54,7 @@ struct pl_system {
     int builds_until_sort;
     pl_domains domains;
     pl_workspace workspace;
+    struct pl_embedding *embedding; /* NULL until particles are imported */
 
     /* A run's failure on one rank waits here for the next collective, to save one of its own. */
     bool may_have_failed; /* the same on every rank */
