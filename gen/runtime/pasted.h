@@ -54,7 +54,7 @@ static void pl_particles(pl_frame *frame, int first, int end)
 __attribute__((visibility("default")))
 const pl_entry pl_entry_points = {.particles = pl_particles, .join = pl_join};
 
-#else
+#elif !PL_ORDERED
 
 typedef struct {
     double position[3];
