@@ -115,6 +115,7 @@ static pl_status try_to_analyse(struct pl_generation *g, const pl_request *reque
     if (setjmp(g->context.on_failure))
         return g->context.status;
     analyse(g, request);
+    g->program.ordered = request->ordered;
     return PL_OK;
 }
 

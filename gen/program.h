@@ -12,6 +12,7 @@ typedef enum { SHAPE_TILES, SHAPE_NEIGHBOURS } pl_shape;
 /* Each string is NULL, or the reason that the report is to give. */
 typedef struct {
     const char *must_paste, *must_use_double, *must_use_full_list;
+    bool ordered; /* for `reproducible`: every sum in a fixed order, or in none */
 } pl_request;
 
 /* How generated code treats a symbol. */
@@ -19,11 +20,12 @@ typedef struct {
     bool clears_itself; /* a PL_INC_ZERO dat needs no zeroing beforehand */
     bool is_widened;    /* a thread's copy of a reduced PL_F32 array holds doubles */
     bool read_at_j;     /* a dat's rows are needed for ghosts too */
+    bool notes_indices; /* a pasted, ordered body says which elements of an array it adds to */
 } pl_use;
 
 typedef struct {
     /* From pl_program_create. A reason says why the flag beside it is as it is. */
-    bool vectorised, in_float, half;
+    bool vectorised, in_float, half, ordered;
     const char *path_reason, *precision_reason, *list_reason;
     bool can_fault; /* a run may set its frame's `fault` */
     int lanes;

@@ -51,6 +51,8 @@ typedef struct {
     void *totals;          /* by cluster: its results, until they are scattered */
 } pl_block_view;
 
+struct pl_group;
+
 /* What a generated object exports as `pl_entry_points`. Unneeded functions are null. */
 typedef struct {
     unsigned gathered_bytes, sums_bytes, totals_bytes; /* for each cluster */
@@ -66,6 +68,8 @@ typedef struct {
     /* Joins the totals of `count` ghosts into those of the clusters `sources[k] - first`. */
     void (*merge)(void *totals, const void *ghosts, const int *sources, int first, int count);
     void (*scatter)(pl_frame *frame, const pl_block_view *block);
+    /* All that an ordered pair loop has. */
+    void (*group)(pl_frame *frame, const struct pl_group *group);
 } pl_entry;
 
 #endif
