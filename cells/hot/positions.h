@@ -123,22 +123,53 @@ static void set_reference(pl_layout *layout, pl_block *block, const pl_point *po
                           (double[]){high.axis[0][k], high.axis[1][k], high.axis[2][k]});
 }
 
+static inline quad subtract_quads(quad x, quad y)
+{
+    for (int axis = 0; axis < 3; axis++)
+        x.axis[axis] -= y.axis[axis];
+    return x;
+}
+
+/* Squared, and zero in unused slots. */
+static inline double4 displacements(quad x, quad reference)
+{
+    return (double4)((long4)square_quad(subtract_quads(x, reference)) &
+                     (reference.axis[0] < PL_FAR));
+}
+
+/* A program that keeps its particles in the box moves them by whole box vectors, which changes no
+ * pair. This makes `wraps` lead to the images nearest the references. Longer jumps are left to a
+ * rebuild, which checks them. */
+static inline void follow_jumps(const pl_geometry *geometry, quad x, quad reference,
+                                pl_cluster *wraps)
+{
+    const double most_jumps = 1000;
+    const quad jumps = count_wraps(geometry, subtract_quads(x, reference));
+    const long4 followed = square_quad(jumps) < most_jumps * most_jumps;
+    for (int k = 0; k < 3; k++)
+        *(double4 *)wraps->axis[k] += (double4)((long4)jumps.axis[k] & followed);
+}
+
 static void refresh(pl_layout *layout, pl_block *block, const pl_geometry *geometry_in,
                     const pl_point *points)
 {
     const pl_geometry geometry = *geometry_in;
     const int *particles = layout->particles.at;
-    const pl_cluster *wraps = layout->wraps.at, *references = layout->reference.at;
-    pl_cluster *positions = layout->positions.at;
+    const pl_cluster *references = layout->reference.at;
+    pl_cluster *wraps = layout->wraps.at, *positions = layout->positions.at;
+    const double too_far = layout->skin * layout->skin;
     double4 largest = {0}, second = {0}, total = {0};
     for (ptrdiff_t c = block->first_cluster, end = c + block->cluster_count; c < end; c++) {
-        quad x = take_off(&geometry, gather_quad(points, particles + PL_CLUSTER * c),
-                          load_quad(wraps + c));
-        store_quad(positions + c, x);
+        const quad stored = gather_quad(points, particles + PL_CLUSTER * c);
         const quad reference = load_quad(references + c);
-        for (int axis = 0; axis < 3; axis++)
-            x.axis[axis] -= reference.axis[axis];
-        const double4 moved = (double4)((long4)square_quad(x) & (reference.axis[0] < PL_FAR));
+        quad x = take_off(&geometry, stored, load_quad(wraps + c));
+        double4 moved = displacements(x, reference);
+        if (__builtin_expect(bits_of_long4(moved > too_far), 0)) {
+            follow_jumps(&geometry, x, reference, wraps + c);
+            x = take_off(&geometry, stored, load_quad(wraps + c));
+            moved = displacements(x, reference);
+        }
+        store_quad(positions + c, x);
         second = max_double4(second, min_double4(largest, moved));
         largest = max_double4(largest, moved);
         total += moved;
