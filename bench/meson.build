@@ -1,6 +1,10 @@
 executable('melt_wordings', 'melt_wordings.c', melt_sources, c_args: strict_args,
   include_directories: include_directories('../src/cli'), dependencies: pairloop_dep)
 
+executable('melt_embedded', 'melt_embedded.c', melt_sources, c_args: strict_args,
+  include_directories: include_directories('../src/cli'),
+  dependencies: [pairloop_dep, dependency('openmp')])
+
 foreach name : ['potentials', 'potentials_equation_of_state']
   executable(name, name + '.c', c_args: strict_args,
     include_directories: include_directories('../examples'), dependencies: pairloop_dep)

@@ -3,6 +3,7 @@ library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'ids.c', 'm
   'host/cell_loops.c', 'host/frames.c', 'host/ghosts.c', 'host/pairs.c', 'host/run.c',
   'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c', 'loop/settings.c',
   'loop/symbols.c')
+subdir('embedding')
 subdir('io')
 
 if mpi.found()

@@ -1,6 +1,7 @@
 /* Systems: their box, their options, and the objects that they own. */
 #include "src/backend.h"
 #include "src/base/float_mode.h"
+#include "src/embedding/embedding.h"
 #include "src/loop/plan.h"
 
 #include <stdio.h>
@@ -61,6 +62,7 @@ void pl_system_destroy(pl_system *system)
         next = array->next;
         pl_array_free(array);
     }
+    pl_embedding_free(system->embedding);
     pl_workspace_free(&system->workspace);
     pl_domains_free(&system->domains);
     pl_team_destroy(system->team);

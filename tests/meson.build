@@ -59,6 +59,7 @@ test('install', find_program('test_install.sh'),
     get_option('prefix') / get_option('bindir')],
   env: test_environment, depends: [library, pairloop_cli], timeout: test_timeout)
 
+subdir('embedding')
 subdir('files')
 subdir('language')
 subdir('ranks')

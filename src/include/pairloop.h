@@ -194,6 +194,8 @@ typedef enum {
 }
 #endif
 
+#include "pairloop/cache.h"
+#include "pairloop/embedding.h"
 #include "pairloop/files.h"
 #include "pairloop/kernels.h"
 #include "pairloop/language.h"

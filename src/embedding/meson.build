@@ -1,0 +1,1 @@
+library_sources += files('embedding.c', 'link.c', 'match.c', 'view.c')

@@ -1,0 +1,37 @@
+/* For a host program that keeps the particles in arrays of its own, in its own order and on ranks
+ * of its own choice. <pairloop.h> includes this, and docs/embedding.md has examples. */
+#ifndef PAIRLOOP_EMBEDDING_H
+#define PAIRLOOP_EMBEDDING_H
+
+#include <pairloop.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Where the host keeps a value for each of this rank's particles. It has one of `rows` and
+ * `columns`. Reals are converted to the other real type, and integers are widened. */
+typedef struct {
+    pl_type type;
+    void *rows;           /* the first particle's components, which lie side by side */
+    void *const *columns; /* for each component, where the first particle's is */
+    size_t stride;        /* bytes from one particle to the next; zero if nothing lies between */
+} pl_view;
+
+/* Makes the system's particles those that the ranks now give, at these positions. A particle is
+ * known by its id, from 0, and keeps its dats and its place in the lists when the host reorders it,
+ * hands it to another rank or wraps it into the box. One with a new id is added, and one that no
+ * rank gives is removed. With NULL for `ids`, they count up from 0, by rank and then by row. */
+PL_API pl_status pl_particles_import(pl_system *system, int64_t count, const pl_view *ids,
+                                     const pl_view *positions);
+
+/* These copy a dat from or to the host, for the particles of the latest pl_particles_import and in
+ * its order. PL_WRITE replaces the host's values, and PL_INC adds to them. */
+PL_API pl_status pl_dat_import(pl_dat *dat, const pl_view *values);
+PL_API pl_status pl_dat_export(pl_dat *dat, const pl_view *values, pl_access access);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
