@@ -10,16 +10,17 @@
 const char *const pl_backend_names[] = {"cpu", "serial", "cuda", NULL};
 const char *const pl_strategy_names[] = {"auto", "all-pairs", "cells", "list", "clusters", NULL};
 
-enum { BACKEND, PRECISION, STRATEGY, REPRODUCIBLE, SKIN };
+enum { BACKEND, PRECISION, STRATEGY, REPRODUCIBLE, CHECK, PROFILE, SKIN, DEVICE };
 
-static const char *const names[] = {"backend",      "precision", "strategy",
-                                    "reproducible", "skin",      NULL};
-static const char *const variables[] = {"PAIRLOOP_BACKEND", "PAIRLOOP_PRECISION",
-                                        "PAIRLOOP_STRATEGY", "PAIRLOOP_REPRODUCIBLE",
-                                        "PAIRLOOP_SKIN"};
+static const char *const names[] = {
+    "backend", "precision", "strategy", "reproducible", "check", "profile", "skin", "device", NULL};
+static const char *const variables[] = {
+    "PAIRLOOP_BACKEND", "PAIRLOOP_PRECISION", "PAIRLOOP_STRATEGY", "PAIRLOOP_REPRODUCIBLE",
+    "PAIRLOOP_CHECK",   "PAIRLOOP_PROFILE",   "PAIRLOOP_SKIN",     "PAIRLOOP_DEVICE"};
+static const char *const precisions[] = {"double", "mixed", NULL}, *const flags[] = {"0", "1",
+                                                                                     NULL};
 static const char *const *const choices[] = {
-    pl_backend_names, (const char *const[]){"double", "mixed", NULL}, pl_strategy_names,
-    (const char *const[]){"0", "1", NULL}};
+    pl_backend_names, precisions, pl_strategy_names, flags, flags, flags};
 
 static pl_status choose(const char *what, const char *word, const char *const *words, int *index)
 {
@@ -46,17 +47,32 @@ static pl_status set_skin(pl_options *options, const char *value)
     return PL_OK;
 }
 
+static pl_status set_device(pl_options *options, const char *value)
+{
+    const size_t digits = strspn(value, "0123456789");
+    const bool is_auto = !strcmp(value, "auto");
+    if (!is_auto && (!digits || digits > 4 || value[digits]))
+        return PL_FAIL(PL_ERROR_ARGUMENT,
+                       "device \"%.100s\" is neither `auto` nor a GPU's number, from 0", value);
+    options->device = is_auto ? -1 : (int)strtol(value, NULL, 10);
+    return PL_OK;
+}
+
 pl_status pl_options_set(pl_options *options, const char *name, const char *value)
 {
     int option, choice;
     PL_TRY(choose("option", name, names, &option));
     if (option == SKIN)
         return set_skin(options, value);
+    if (option == DEVICE)
+        return set_device(options, value);
     PL_TRY(choose(name, value, choices[option], &choice));
     switch (option) {
     case BACKEND: options->backend = (pl_backend_name)choice; break;
     case PRECISION: options->mixed = choice; break;
     case STRATEGY: options->strategy = (pl_strategy)choice; break;
+    case CHECK: options->check = choice; break;
+    case PROFILE: options->profile = choice; break;
     default: options->reproducible = choice;
     }
     return PL_OK;
@@ -64,7 +80,7 @@ pl_status pl_options_set(pl_options *options, const char *name, const char *valu
 
 pl_status pl_options_from_environment(pl_options *options)
 {
-    *options = (pl_options){.skin = -1};
+    *options = (pl_options){.skin = -1, .device = -1};
     for (int option = 0; names[option]; option++) {
         const char *value = getenv(variables[option]);
         if (value && *value && pl_options_set(options, names[option], value) != PL_OK)
@@ -76,5 +92,6 @@ pl_status pl_options_from_environment(pl_options *options)
 bool pl_options_equal(const pl_options *a, const pl_options *b)
 {
     return a->backend == b->backend && a->strategy == b->strategy && a->mixed == b->mixed &&
-           a->reproducible == b->reproducible && a->skin == b->skin;
+           a->reproducible == b->reproducible && a->check == b->check && a->profile == b->profile &&
+           a->device == b->device && a->skin == b->skin;
 }

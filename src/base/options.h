@@ -17,7 +17,8 @@ typedef enum {
 typedef struct {
     pl_backend_name backend;
     pl_strategy strategy;
-    bool mixed, reproducible;
+    bool mixed, reproducible, check, profile;
+    int device;  /* negative for `auto` */
     double skin; /* negative for `auto` */
 } pl_options;
 

@@ -83,7 +83,10 @@ PL_API pl_status pl_system_get_box(const pl_system *system, pl_box *box);
  *   precision     double | mixed
  *   strategy      auto | all-pairs | cells | list | clusters
  *   skin          auto | a distance, zero or more
- *   reproducible  0 | 1 */
+ *   reproducible  0 | 1
+ *   check         0 | 1
+ *   profile       0 | 1
+ *   device        auto | a GPU's number, from 0 */
 PL_API pl_status pl_system_set_option(pl_system *system, const char *name, const char *value);
 
 /* This process's place among the system's, from 0, and how many there are. */
