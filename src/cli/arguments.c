@@ -14,8 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char *const option_names[CLI_OPTION_COUNT] = {"backend", "precision", "strategy",
-                                                           "skin", "reproducible"};
+static const char *const option_names[CLI_OPTION_COUNT] = {
+    "backend", "precision", "strategy", "skin", "device", "reproducible", "check"};
 
 const char cli_shared_help[] =
     "  --json               print JSON\n"
@@ -23,7 +23,9 @@ const char cli_shared_help[] =
     "  --precision NAME     double or mixed (default double)\n"
     "  --strategy NAME      auto, all-pairs, cells, list or clusters (default auto)\n"
     "  --skin DISTANCE      how far lists reach past the cutoff, or auto (default auto)\n"
+    "  --device N           the GPU's number, or auto (default auto)\n"
     "  --reproducible[=0|1] give the same bits on every run\n"
+    "  --check[=0|1]        report indices out of range and NaN results, at a cost in speed\n"
     "  -h, --help           show this help\n"
     "\n"
     "PAIRLOOP_BACKEND, PAIRLOOP_PRECISION and so on change those defaults, and\n"
@@ -69,7 +71,7 @@ static void list_flags(flag_table *table, const cli_flag *flags, cli_arguments *
 {
     for (int k = 0; k < CLI_OPTION_COUNT; k++)
         add_flag(table, (cli_flag){option_names[k], &arguments->options[k], NULL},
-                 k == CLI_REPRODUCIBLE ? optional_argument : required_argument);
+                 k >= CLI_REPRODUCIBLE ? optional_argument : required_argument);
     add_flag(table, (cli_flag){"help", NULL, &arguments->help}, no_argument);
     add_flag(table, (cli_flag){"json", NULL, &arguments->json}, no_argument);
     for (; flags->name; flags++)

@@ -25,7 +25,17 @@ typedef struct {
     bool *given;
 } cli_flag;
 
-enum { CLI_BACKEND, CLI_PRECISION, CLI_STRATEGY, CLI_SKIN, CLI_REPRODUCIBLE, CLI_OPTION_COUNT };
+/* Those from CLI_REPRODUCIBLE on are 0 or 1, and mean 1 without a value. */
+enum {
+    CLI_BACKEND,
+    CLI_PRECISION,
+    CLI_STRATEGY,
+    CLI_SKIN,
+    CLI_DEVICE,
+    CLI_REPRODUCIBLE,
+    CLI_CHECK,
+    CLI_OPTION_COUNT
+};
 
 typedef struct {
     const char *operand; /* the one word that is not a flag, or NULL */

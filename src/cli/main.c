@@ -10,11 +10,8 @@
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} commands[] = {{"eval", cli_eval},
-                {"run", cli_run},
-                {"explain", cli_explain},
-                {"info", cli_info},
-                {"bench", cli_bench}};
+} commands[] = {{"eval", cli_eval}, {"run", cli_run},     {"explain", cli_explain},
+                {"info", cli_info}, {"cache", cli_cache}, {"bench", cli_bench}};
 
 static const char help[] =
     "Usage: pairloop COMMAND [FLAG...]\n"
@@ -24,6 +21,7 @@ static const char help[] =
     "  run FILE      run molecular dynamics, with a trajectory and checkpoints\n"
     "  explain       show a kernel's report and generated source\n"
     "  info          show the compiler, vector width, MPI, HDF5, GPU and cache\n"
+    "  cache         list or clear the compiled code\n"
     "  bench melt    time a Lennard-Jones melt\n"
     "  -h, --help    show this help; `pairloop COMMAND --help` lists a command's flags\n"
     "  --version     show the version\n"
