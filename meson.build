@@ -42,12 +42,21 @@ library = shared_library('pairloop', link_whole: internal, dependencies: library
 pairloop_dep = declare_dependency(link_with: library,
   include_directories: include_directories('src/include'), dependencies: math)
 
-install_headers('src/include/pairloop.h')
-install_subdir('src/include/pairloop', install_dir: get_option('includedir'))
-import('pkgconfig').generate(library, libraries: '-lm',
-  description: 'Generated particle and pair loops for molecular dynamics')
+meson.override_dependency('pairloop', pairloop_dep)
+static_library('pairloop', link_whole: internal, install: true)
 
+# Another project's build gets only the library and the command.
+builds_extras = not meson.is_subproject() or get_option('tests').enabled()
+if meson.is_subproject() and get_option('optimization') in ['0', 'g']
+  warning('pairloop takes the parent project\'s optimization, and builds its lists slowly without')
+endif
+
+python = find_program('python3')
+subdir('fortran')
+subdir('packaging')
 subdir('src/cli')
-subdir('bench')
-subdir('examples')
-subdir('tests')
+if builds_extras
+  subdir('bench')
+  subdir('examples')
+  subdir('tests')
+endif

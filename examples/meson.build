@@ -3,3 +3,14 @@ foreach name : ['binary_glass', 'copper', 'deposition', 'polymer_melt', 'structu
   examples += executable(name, name + '.c', c_args: strict_args, dependencies: pairloop_dep)
 endforeach
 examples_folder = meson.current_build_dir()
+
+if fortran_dep.found()
+  fortran_example = executable('fortran_host', 'fortran_host.f90', fortran_args: fortran_args,
+    dependencies: fortran_dep)
+endif
+
+lammps = dependency(mpi.found() ? 'liblammps' : '', required: false, include_type: 'system')
+if lammps.found()
+  lammps_example = executable('lammps', 'lammps.c', c_args: strict_args,
+    dependencies: [pairloop_dep, lammps, dependency('openmp')])
+endif

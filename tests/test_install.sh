@@ -1,25 +1,21 @@
 #!/usr/bin/env bash
-# A program from outside the repository builds against the installed library, and runs.
+# The build installs, and can be used from there. Another Meson project can take in the source.
 # Arguments: the build folder, and the configured library and program folders.
 set -euo pipefail
 build=$1 libraries=$2 programs=$3
-
-program=$PAIRLOOP_TEST_SHARED/acceptance/first_loop.c
-if [[ ! -f $program ]]; then
-    echo "skipped: $program is absent"
-    exit 77
-fi
+tests=$(cd "$(dirname "$0")" && pwd)
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 meson install -C "$build" --no-rebuild --quiet --destdir "$stage"
-test -x "$stage$programs/pairloop"
+sed -i "s|^prefix=|&$stage|" "$stage$libraries/pkgconfig/pairloop.pc"
+"$tests/install/check_installed.sh" "$stage$libraries" "$stage$programs" \
+    "$(dirname "$(find "$stage" -type d -name man1)")"
 
-cd "$stage"
-cp "$program" .
-export PKG_CONFIG_PATH=$stage$libraries/pkgconfig PKG_CONFIG_SYSROOT_DIR=$stage
-# shellcheck disable=SC2046 # the flags are meant to split into words
-cc first_loop.c $(pkg-config --cflags --libs pairloop)
-output=$(LD_LIBRARY_PATH=$stage$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ./a.out)
-echo "$output"
-grep -qx 'energy per particle -6\.773368' <<<"$output"
+# Building it takes minutes, and is left to install/from_elsewhere.sh.
+mkdir -p "$stage/parent/subprojects"
+cp "$tests/install/client.c" "$stage/parent"
+cp "$tests/install/parent.meson" "$stage/parent/meson.build"
+ln -s "$tests/.." "$stage/parent/subprojects/pairloop"
+meson setup --force-fallback-for=pairloop "$stage/parent/build" "$stage/parent" >/dev/null
+ninja -C "$stage/parent/build" -n client | grep 'Linking target subprojects/pairloop/libpairloop.so'

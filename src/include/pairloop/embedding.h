@@ -9,6 +9,11 @@
 extern "C" {
 #endif
 
+/* As pl_system_create_on in <pairloop_mpi.h>, for a communicator given as its integer handle, as
+ * Fortran, MPI_Comm_c2f and LAMMPS give it. */
+PL_API pl_status pl_system_create_on_handle(int communicator, const pl_box *box,
+                                            pl_system **system);
+
 /* Where the host keeps a value for each of this rank's particles. It has one of `rows` and
  * `columns`. Reals are converted to the other real type, and integers are widened. */
 typedef struct {
