@@ -13,9 +13,9 @@ struct pl_hot_loops {
                 double span[3]);
     /* Sets a block's wraps, reference positions, positions and bounds. */
     void (*set_reference)(pl_layout *layout, pl_block *block, const pl_point *points);
-    /* Sets its positions and `moved`, which is infinite if any is not finite. */
-    void (*refresh)(pl_layout *layout, pl_block *block, const pl_geometry *geometry,
-                    const pl_point *points);
+    /* As pl_layout_refresh_clusters. */
+    void (*refresh)(pl_layout *layout, const pl_geometry *geometry, const pl_point *points,
+                    int first, int end, double moved[2]);
     /* Lists the block's clusters that, shifted, come within reach of the bounds, and counts them.
      */
     int (*select_near)(const pl_layout *layout, const pl_block *block, const double shift[3],
@@ -26,14 +26,17 @@ struct pl_hot_loops {
     /* Tests the candidates' particles and appends one cluster's rows to the search's entries, at
      * `used`. It needs pl_row_room for each row, and gives the new `used`. */
     int (*add_rows)(pl_search *search, pl_list_format format, int candidates, int used,
-                    pl_row *rows);
+                    pl_row *rows, pl_shell_ends *ends);
+    /* A row needs shell k + 1 if a particle of it has `moved` more than `limits[k]`. */
+    int64_t (*prune)(const pl_block_list *list, pl_list_format format, const float *moved,
+                     int clusters, const float limits[PL_SHELLS - 1]);
 };
 
 const struct pl_hot_loops *pl_hot_loops(void);
 
 static inline int64_t pl_row_room(pl_list_format format, int candidates)
 {
-    return (int64_t)candidates * (format.padding ? PL_CLUSTER : 1) + (int64_t)2 * PL_SEARCH_LANES;
+    return (int64_t)candidates * (format.padding ? PL_CLUSTER : 1) + (int64_t)3 * PL_SEARCH_LANES;
 }
 
 #endif

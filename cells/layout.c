@@ -102,6 +102,7 @@ static pl_status make_blocks(builder *b)
     PL_TRY(PL_RESERVE(layout->wraps, clusters));
     PL_TRY(PL_RESERVE(layout->reference, clusters));
     PL_TRY(PL_RESERVE(layout->positions, clusters));
+    PL_TRY(PL_RESERVE(layout->moved, PL_CLUSTER * clusters));
     layout->block_count = count;
     layout->cluster_count = clusters;
     return PL_OK;
@@ -139,6 +140,7 @@ pl_status pl_layout_build(pl_layout *layout, const pl_layout_input *input)
     builder b = {.layout = layout, .input = input};
     layout->block_count = layout->cluster_count = layout->foreign_count = 0;
     layout->geometry = *input->geometry;
+    layout->slack = 0;
     PL_TRY(carve_scratch(&b));
     PL_TRY(pl_wrap_positions(input, b.wrapped, layout->span));
     PL_TRY(pl_partition_into_blocks(&b.partition, input->threads));
@@ -146,6 +148,12 @@ pl_status pl_layout_build(pl_layout *layout, const pl_layout_input *input)
     PL_TRY(pl_parallel_for(input->threads, layout->block_count, fill_block, &b));
     measure(layout);
     return PL_OK;
+}
+
+void pl_layout_refresh_clusters(pl_layout *layout, const pl_geometry *geometry,
+                                const pl_point *positions, int first, int end, double moved[2])
+{
+    pl_hot_loops()->refresh(layout, geometry, positions, first, end, moved);
 }
 
 typedef struct {
@@ -157,8 +165,11 @@ static pl_status refresh_block(void *context, int index, int thread)
 {
     (void)thread;
     const refresher *r = context;
-    pl_hot_loops()->refresh(r->layout, &r->layout->blocks.at[index], r->input->geometry,
-                            r->input->positions);
+    pl_block *block = &r->layout->blocks.at[index];
+    block->moved[0] = block->moved[1] = 0;
+    pl_layout_refresh_clusters(r->layout, r->input->geometry, r->input->positions,
+                               block->first_cluster, block->first_cluster + block->cluster_count,
+                               block->moved);
     return PL_OK;
 }
 
@@ -173,11 +184,11 @@ void pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, double m
 }
 
 /* A pair's distance changes by at most its two displacements and the box's drift. */
-bool pl_layout_still_serves(const pl_layout *layout, const pl_geometry *geometry,
-                            const double moved[2])
+bool pl_layout_still_serves(pl_layout *layout, const pl_geometry *geometry, const double moved[2])
 {
     const double drift = pl_geometry_drift(&layout->geometry, geometry, pl_layout_reach(layout));
-    return sqrt(moved[0]) + sqrt(moved[1]) + drift <= layout->skin;
+    layout->slack = sqrt(moved[0]) + drift;
+    return layout->slack + sqrt(moved[1]) <= layout->skin;
 }
 
 pl_status pl_layout_add_foreign(pl_layout *layout, int count, int first_row)
@@ -201,4 +212,5 @@ void pl_layout_free(pl_layout *layout)
     pl_buffer_free(&layout->wraps.raw);
     pl_buffer_free(&layout->reference.raw);
     pl_buffer_free(&layout->positions.raw);
+    pl_buffer_free(&layout->moved.raw);
 }

@@ -35,6 +35,8 @@ typedef struct {
     PL_BUFFER_OF(pl_cluster) wraps;     /* how many of each box vector wrapping takes off */
     PL_BUFFER_OF(pl_cluster) reference; /* wrapped, with PL_FAR in unused slots */
     PL_BUFFER_OF(pl_cluster) positions; /* likewise, as of the last refresh */
+    PL_BUFFER_OF(float) moved;          /* by slot: the squared displacement then, in reaches */
+    double slack; /* the most that a pair's other particle and the box have added to that */
 } pl_layout;
 
 /* What a layout is made from. */
@@ -54,9 +56,13 @@ pl_status pl_layout_build(pl_layout *layout, const pl_layout_input *input);
 /* Brings `positions` up to date, and gives the two largest squared displacements. */
 void pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, double moved[2]);
 
-/* Whether no pair can be missed after such displacements, in that box. */
-bool pl_layout_still_serves(const pl_layout *layout, const pl_geometry *geometry,
-                            const double moved[2]);
+/* The same for a run of clusters, on one thread. It joins their displacements into `moved`, as
+ * infinite if one is not finite. */
+void pl_layout_refresh_clusters(pl_layout *layout, const pl_geometry *geometry,
+                                const pl_point *positions, int first, int end, double moved[2]);
+
+/* Takes all ranks' largest displacements, and tells whether no pair can be missed in that box. */
+bool pl_layout_still_serves(pl_layout *layout, const pl_geometry *geometry, const double moved[2]);
 
 /* Appends `count` foreign clusters, whose slots are the rows from `first_row` on. Their positions
  * are the caller's to fill in. */

@@ -12,9 +12,14 @@ pl_status pl_search_begin(pl_search *search, const pl_layout *layout, const pl_h
     /* Vector loops run up to one vector past the end of each array. */
     const size_t room =
         ((size_t)halo->blocks.at[block].cluster_count / PL_SEARCH_LANES + 2) * PL_SEARCH_LANES;
-    PL_TRY(pl_buffer_grow(
-        &search->memory,
-        room * (sizeof *search->points + sizeof(float) * (7 * PL_SEARCH_LEVELS + 1)), 0));
+    const size_t words = 7 * PL_SEARCH_LEVELS + 1 + (PL_CLUSTER + 2) * PL_CLUSTER;
+    PL_TRY(pl_buffer_grow(&search->memory, room * (sizeof *search->points + sizeof(float) * words),
+                          0));
+    for (int shell = 0; shell < PL_SHELLS; shell++) {
+        const double radius = (layout->cutoff + pl_shell_skins[shell] * layout->skin) /
+                              (layout->cutoff + layout->skin);
+        search->shells[shell] = (float)(radius * radius);
+    }
     search->half = halo->half;
     search->own_count = layout->blocks.at[block].cluster_count;
     search->points = search->memory.data;
@@ -27,7 +32,11 @@ pl_status pl_search_begin(pl_search *search, const pl_layout *layout, const pl_h
         set->clusters = (int *)next;
         next += room;
     }
-    search->candidates = (int *)next;
+    for (int row = 0; row < PL_CLUSTER; row++, next += PL_CLUSTER * room)
+        search->distances[row] = next;
+    search->slots = (int *)next;
+    search->near_slots = search->slots + PL_CLUSTER * room;
+    search->candidates = search->near_slots + PL_CLUSTER * room;
     const pl_block_view view = pl_halo_view(halo, layout, block);
     pl_hot_loops()->load_block(search, layout, &view);
     return PL_OK;
@@ -62,6 +71,7 @@ static pl_status build_block(void *context, int index, int thread)
     const struct pl_hot_loops *hot = pl_hot_loops();
     PL_TRY(pl_search_begin(search, b->layout, b->halo, index));
     PL_TRY(PL_RESERVE(own->rows, format.rows * block->cluster_count));
+    PL_TRY(PL_RESERVE(own->ends, format.rows * block->cluster_count));
 
     const int64_t most = (int64_t)b->list->most_per_particle * block->particle_count;
     int used = 0;
@@ -75,7 +85,8 @@ static pl_status build_block(void *context, int index, int thread)
         if ((size_t)needed * sizeof(int) > search->entries.raw.bytes)
             PL_TRY(PL_GROW(search->entries, needed, used));
         used = hot->add_rows(search, format, candidates, used,
-                             own->rows.at + (ptrdiff_t)format.rows * c);
+                             own->rows.at + (ptrdiff_t)format.rows * c,
+                             own->ends.at + (ptrdiff_t)format.rows * c);
     }
     PL_TRY(PL_RESERVE(own->entries, used));
     memcpy(own->entries.at, search->entries.at, (size_t)used * sizeof(int));
@@ -86,6 +97,7 @@ static void shrink(pl_list *list, int count)
 {
     for (; list->block_count > count; list->block_count--) {
         pl_buffer_free(&list->blocks.at[list->block_count - 1].rows.raw);
+        pl_buffer_free(&list->blocks.at[list->block_count - 1].ends.raw);
         pl_buffer_free(&list->blocks.at[list->block_count - 1].entries.raw);
     }
 }
@@ -99,6 +111,21 @@ pl_status pl_list_build(pl_list *list, const pl_layout *layout, const pl_halo *h
         list->blocks.at[list->block_count++] = (pl_block_list){0};
     return pl_parallel_for(threads, layout->block_count, build_block,
                            &(builder){list, layout, halo, searches});
+}
+
+/* A pair has closed in by at most its i particle's own displacement and the layout's slack. */
+int64_t pl_list_prune(const pl_list *list, const pl_layout *layout, int block)
+{
+    float limits[PL_SHELLS - 1];
+    for (int shell = 0; shell < PL_SHELLS - 1; shell++) {
+        const double room =
+            (pl_shell_skins[shell] * layout->skin - layout->slack) / pl_layout_reach(layout);
+        limits[shell] = (float)(room < 0 ? -1 : room * room);
+    }
+    const pl_block *own = &layout->blocks.at[block];
+    return pl_hot_loops()->prune(&list->blocks.at[block], list->format,
+                                 layout->moved.at + (ptrdiff_t)PL_CLUSTER * own->first_cluster,
+                                 own->cluster_count, limits);
 }
 
 void pl_list_free(pl_list *list)

@@ -4,6 +4,12 @@
 
 #include "cells/halo.h"
 
+/* A row's entries are sorted into shells by their reference distance. A run takes only the shells
+ * that the displacements so far could have brought within the cutoff, which prunes the list for
+ * nothing. These are the shares of the skin that each reaches. */
+enum { PL_SHELLS = 4 };
+static const double pl_shell_skins[PL_SHELLS] = {0.2, 0.42, 0.66, 1};
+
 /* Entries are clusters or slots, numbered within the block. */
 typedef struct {
     int rows;    /* for each i cluster: 4, or 2 with two particles to a row */
@@ -11,7 +17,12 @@ typedef struct {
 } pl_list_format;
 
 typedef struct {
-    PL_BUFFER_OF(pl_row) rows;
+    int at[PL_SHELLS];
+} pl_shell_ends;
+
+typedef struct {
+    PL_BUFFER_OF(pl_row) rows;        /* their ends are set by pl_list_prune */
+    PL_BUFFER_OF(pl_shell_ends) ends; /* by row */
     PL_BUFFER_OF(int) entries;
 } pl_block_list;
 
@@ -36,9 +47,12 @@ typedef struct {
     pl_buffer memory;
     bool half;
     int own_count;
-    float (*points)[3][PL_CLUSTER];    /* NaN in unused slots */
+    float shells[PL_SHELLS];           /* their squared radii */
+    float (*points)[3][PL_CLUSTER];    /* far off in unused slots */
     pl_box_set sets[PL_SEARCH_LEVELS]; /* all clusters, then those near ever shorter runs of them */
     int *candidates;
+    float *distances[PL_CLUSTER]; /* squared, from each row to the candidates or their slots */
+    int *slots, *near_slots;
     PL_BUFFER_OF(int) entries;
 } pl_search;
 
@@ -46,6 +60,9 @@ typedef struct {
 pl_status pl_list_build(pl_list *list, const pl_layout *layout, const pl_halo *halo,
                         pl_search *searches, int threads);
 void pl_list_free(pl_list *list);
+
+/* Ends each of a block's rows at the last shell that it needs now, and counts the lanes left. */
+int64_t pl_list_prune(const pl_list *list, const pl_layout *layout, int block);
 
 pl_status pl_search_begin(pl_search *search, const pl_layout *layout, const pl_halo *halo,
                           int block);

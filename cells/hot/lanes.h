@@ -26,6 +26,7 @@ typedef int int8 LANES(32);
 #define max_double4 _mm256_max_pd
 #define min_float4 _mm_min_ps
 #define max_float4 _mm_max_ps
+#define min_float8 _mm256_min_ps
 #define max_float8 _mm256_max_ps
 #define nearest_double4(x) _mm256_round_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define bits_of_long4(mask) ((unsigned)_mm256_movemask_pd((__m256d)(mask)))
@@ -39,6 +40,7 @@ typedef int int8 LANES(32);
 #define max_double4(a, b) SELECT((a) > (b), a, b)
 #define min_float4 min_double4
 #define max_float4 max_double4
+#define min_float8 min_double4
 #define max_float8 max_double4
 
 static inline double4 nearest_double4(double4 x)

@@ -109,6 +109,7 @@ static void set_reference(pl_layout *layout, pl_block *block, const pl_point *po
         store_quad(layout->wraps.at + c, wraps);
         store_quad(layout->reference.at + c, x);
         store_quad(layout->positions.at + c, x);
+        *(float4 *)(layout->moved.at + PL_CLUSTER * c) = (float4){0};
         for (int axis = 0; axis < 3; axis++) {
             low.axis[axis] = min_double4(low.axis[axis], x.axis[axis]);
             high.axis[axis] = max_double4(high.axis[axis], x.axis[axis]);
@@ -150,16 +151,18 @@ static inline void follow_jumps(const pl_geometry *geometry, quad x, quad refere
         *(double4 *)wraps->axis[k] += (double4)((long4)jumps.axis[k] & followed);
 }
 
-static void refresh(pl_layout *layout, pl_block *block, const pl_geometry *geometry_in,
-                    const pl_point *points)
+static void refresh(pl_layout *layout, const pl_geometry *geometry_in, const pl_point *points,
+                    int first, int end, double two_largest[2])
 {
     const pl_geometry geometry = *geometry_in;
     const int *particles = layout->particles.at;
     const pl_cluster *references = layout->reference.at;
     pl_cluster *wraps = layout->wraps.at, *positions = layout->positions.at;
     const double too_far = layout->skin * layout->skin;
+    const double scale = 1 / (pl_layout_reach(layout) * pl_layout_reach(layout));
+    float *const scaled = layout->moved.at;
     double4 largest = {0}, second = {0}, total = {0};
-    for (ptrdiff_t c = block->first_cluster, end = c + block->cluster_count; c < end; c++) {
+    for (ptrdiff_t c = first; c < end; c++) {
         const quad stored = gather_quad(points, particles + PL_CLUSTER * c);
         const quad reference = load_quad(references + c);
         quad x = take_off(&geometry, stored, load_quad(wraps + c));
@@ -169,17 +172,19 @@ static void refresh(pl_layout *layout, pl_block *block, const pl_geometry *geome
             x = take_off(&geometry, stored, load_quad(wraps + c));
             moved = displacements(x, reference);
         }
+        for (int axis = 0;
+             __builtin_expect(reference.axis[0][PL_CLUSTER - 1] >= PL_FAR, 0) && axis < 3; axis++)
+            x.axis[axis] = SELECT(reference.axis[0] < PL_FAR, x.axis[axis], reference.axis[0]);
         store_quad(positions + c, x);
+        *(float4 *)(scaled + PL_CLUSTER * c) = __builtin_convertvector(moved * scale, float4);
         second = max_double4(second, min_double4(largest, moved));
         largest = max_double4(largest, moved);
         total += moved;
     }
-    clear_unused_slots(positions, block);
-    block->moved[0] = block->moved[1] = 0;
     for (int k = 0; k < PL_CLUSTER; k++) {
         const bool finite = isfinite(total[k]);
-        pl_keep_two_largest(block->moved, finite ? largest[k] : HUGE_VAL);
-        pl_keep_two_largest(block->moved, finite ? second[k] : HUGE_VAL);
+        pl_keep_two_largest(two_largest, finite ? largest[k] : HUGE_VAL);
+        pl_keep_two_largest(two_largest, finite ? second[k] : HUGE_VAL);
     }
 }
 

@@ -1,5 +1,6 @@
 /* One build of the hot loops, named by PL_HOT_TABLE. */
 #include "cells/hot/positions.h"
+#include "cells/hot/rows.h"
 #include "cells/hot/search.h"
 
 const struct pl_hot_loops PL_HOT_TABLE = {.wrap = wrap,
@@ -8,4 +9,5 @@ const struct pl_hot_loops PL_HOT_TABLE = {.wrap = wrap,
                                           .select_near = select_near,
                                           .load_block = load_block,
                                           .find_candidates = find_candidates,
-                                          .add_rows = add_rows};
+                                          .add_rows = add_rows,
+                                          .prune = prune};

@@ -117,6 +117,40 @@ void pl_print_fields(pair_printer *p, const shape_printer *shape, ir_op side)
     }
 }
 
+static bool *copy_of(pl_context *context, const bool *flags, int count)
+{
+    return memcpy(PL_NEW(context, bool, count + 1), flags, (size_t)count * sizeof *flags);
+}
+
+void pl_print_pairs(const pair_printer *printer, const shape_printer *shape)
+{
+    pair_printer own = *printer, *p = &own;
+    const ir_graph *graph = p->body.graph;
+    pl_text *text = p->body.text;
+    p->body.printed = copy_of(graph->context, p->body.printed, graph->node_count);
+    p->body.loop_printed = copy_of(graph->context, p->body.loop_printed, graph->loop_count);
+    /* On x86 only the second operand can come from memory, and the negation costs nothing. */
+    for (int axis = 0; axis < 3; axis++)
+        pl_text_line(text,
+                     graph->exact ? "const vreal dr%d = xj[%d] - xi%d;"
+                                  : "const vreal dr%d = -(xi%d - xj[%d]);",
+                     axis, axis, axis);
+    pl_text_line(text, "const vreal r2 = dr0 * dr0 + dr1 * dr1 + dr2 * dr2;");
+    pl_text_line(text, "const vmask active = pl_mask(r2 < limit);");
+    pl_print_fields(p, shape, IR_FIELD_J);
+    for (const field *f = p->prepared; f; f = f->next)
+        pl_print_input(&p->body, f->node,
+                       shape->load_j(p, pl_type_spelling(f->node->type), f->name));
+    if (p->half)
+        print_dat_accumulators(p, "j");
+    pl_text_line(text, "/* kernel */");
+    pl_print_effects(&p->body);
+    if (p->half) {
+        pl_text_line(text, "/* scatter j */");
+        shape->store_j(p);
+    }
+}
+
 static void print_row(pair_printer *p, const shape_printer *shape, double cutoff2)
 {
     pl_text *text = p->body.text;
@@ -134,22 +168,6 @@ static void print_row(pair_printer *p, const shape_printer *shape, double cutoff
     pl_text_line(text,
                  "const int *entry = entries + rows->begin, *const last = entries + rows->end;");
     shape->iterate(p);
-    pl_text_line(text, "const vreal dr0 = xj[0] - xi0, dr1 = xj[1] - xi1, dr2 = xj[2] - xi2;");
-    pl_text_line(text, "const vreal r2 = dr0 * dr0 + dr1 * dr1 + dr2 * dr2;");
-    pl_text_line(text, "const vmask active = pl_mask(r2 < limit);");
-    pl_print_fields(p, shape, IR_FIELD_J);
-    for (const field *f = p->prepared; f; f = f->next)
-        pl_print_input(&p->body, f->node,
-                       shape->load_j(p, pl_type_spelling(f->node->type), f->name));
-    if (p->half)
-        print_dat_accumulators(p, "j");
-    pl_text_line(text, "/* kernel */");
-    pl_print_effects(&p->body);
-    if (p->half) {
-        pl_text_line(text, "/* scatter j */");
-        shape->store_j(p);
-    }
-    pl_text_line(text, "}");
 
     pl_text_line(text, "/* reduce */");
     for (const output *o = p->body.outputs; o; o = o->next)
@@ -265,8 +283,10 @@ void pl_print_pair_loop(ir_graph *graph, pl_shape shape_name, pl_program *progra
     const shape_printer *shape =
         shape_name == SHAPE_TILES ? &pl_tile_printer : &pl_neighbour_printer;
     pl_text *text = &program->source;
-    pair_printer p = {
-        .body = pl_body_printer(graph, text), .half = program->half, .in_float = program->in_float};
+    pair_printer p = {.body = pl_body_printer(graph, text),
+                      .half = program->half,
+                      .in_float = program->in_float,
+                      .cost = program->cost};
     p.fields = find_fields(&p);
     p.prepared = shape_name == SHAPE_TILES ? pl_find_prepared(&p) : NULL;
 

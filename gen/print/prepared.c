@@ -49,6 +49,7 @@ void pl_print_prepare(const pair_printer *p, const shape_printer *shape)
     pl_print_pointers(&own.body);
     pl_print_level(&own.body, LEVEL_UNIFORM);
     pl_text_line(text, "for (i64 j = 0; j < count; j++) {");
+    pl_text_line(text, "const gathered_t *const other = gathered + j;");
     pl_print_fields(&own, shape, IR_FIELD_J);
     for (const field *f = p->prepared; f; f = f->next) {
         const char *value = pl_print_node(&own.body, f->node);

@@ -16,6 +16,7 @@ typedef struct {
     const field *fields;
     const field *prepared; /* further members, for values that follow from j's fields */
     bool half, in_float;
+    int cost;
 } pair_printer;
 
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
     void (*clear_sums)(pair_printer *p);
     /* The vector of a member (or with NULL, of position `axis`) for row `row` of cluster `c`. */
     const char *(*load_i)(pair_printer *p, const char *type, const char *member, int axis);
-    /* Opens the loop over the row's entries, and defines `xj[3]` and `limit`. */
+    /* Prints the loop over the row's entries, which defines `xj[3]` and `limit` for pl_print_pairs.
+     */
     void (*iterate)(pair_printer *p);
     const char *(*load_j)(pair_printer *p, const char *type, const char *member);
     /* Joins the j accumulators into `sums`. */
@@ -43,6 +45,9 @@ extern const shape_printer pl_tile_printer, pl_neighbour_printer;
 
 /* Defines the input nodes of one side, IR_FIELD_I or IR_FIELD_J. */
 void pl_print_fields(pair_printer *p, const shape_printer *shape, ir_op side);
+
+/* The work for one vector of pairs. It may be printed more than once. */
+void pl_print_pairs(const pair_printer *p, const shape_printer *shape);
 
 /* For tiles: the values to prepare, and the function `prepare` that fills them in. */
 const field *pl_find_prepared(const pair_printer *p);

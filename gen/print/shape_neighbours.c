@@ -82,6 +82,8 @@ static void iterate(pair_printer *p)
     pl_text_line(text, "const i64 j[] = {pl_lanes(PL_STRIDED, entry, 1)};");
     pl_text_line(text, "vreal xj[4];");
     pl_text_line(text, "pl_load_rows(xj, gathered, j, position);");
+    pl_print_pairs(p, &pl_neighbour_printer);
+    pl_text_line(text, "}");
 }
 
 static const char *load_j(pair_printer *p, const char *type, const char *member)

@@ -36,27 +36,45 @@ static const char *load_i(pair_printer *p, const char *type, const char *member,
     return pl_format(p->body.context, "pl_spread_i(v%s, gathered[c].%s, row)", type, member);
 }
 
-static void iterate(pair_printer *p)
+static void print_tile(pair_printer *p)
 {
     pl_text *text = p->body.text;
-    pl_text_line(text, "vreal limit = pl_own_limit(row_limit, row);");
-    pl_text_line(text, "for (; entry < last; entry++, limit = row_limit) {");
-    pl_text_line(text, "const i64 j = *entry;");
+    pl_text_line(text, "const gathered_t *const other = pl_record(gathered, *entry);");
     pl_text_line(text, "vreal xj[3];");
     for (int axis = 0; axis < 3; axis++)
-        pl_text_line(text, "xj[%d] = pl_spread_position(gathered[j].position[%d]);", axis, axis);
+        pl_text_line(text, "xj[%d] = pl_spread_position(other->position[%d]);", axis, axis);
+    pl_print_pairs(p, &pl_tile_printer);
+    pl_text_line(text, "}");
+}
+
+/* A cheap body is bound by its count of instructions, so it pays to keep the changing limit out of
+ * its loop. */
+static void iterate(pair_printer *p)
+{
+    enum { MOST_TO_PRINT_TWICE = 60 };
+    pl_text *text = p->body.text;
+    pl_text_line(text, "vreal limit = pl_own_limit(row_limit, row);");
+    if (p->cost > MOST_TO_PRINT_TWICE) {
+        pl_text_line(text, "for (; entry < last; entry++, limit = row_limit) {");
+    } else {
+        pl_text_line(text, "/* the cluster with itself */\n{");
+        print_tile(p);
+        pl_text_line(text, "for (limit = row_limit; ++entry < last;) {");
+    }
+    print_tile(p);
 }
 
 static const char *load_j(pair_printer *p, const char *type, const char *member)
 {
     (void)type;
-    return pl_format(p->body.context, "pl_spread_j(gathered[j].%s)", member);
+    return pl_format(p->body.context, "pl_spread_j(other->%s)", member);
 }
 
 static void store_j(pair_printer *p)
 {
+    pl_text_line(p->body.text, "sums_t *const others = pl_record(sums, *entry);");
     FOR_EACH_DAT_OUTPUT (o, p)
-        pl_text_line(p->body.text, "sums[j].%s = pl_%s(sums[j].%s, %sj);", o->name, o->join,
+        pl_text_line(p->body.text, "others->%s = pl_%s(others->%s, %sj);", o->name, o->join,
                      o->name, o->name);
 }
 

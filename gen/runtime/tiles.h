@@ -28,3 +28,13 @@ PL_INLINE vreal pl_own_limit(vreal limit, int row)
     const vmask i = (pl_lane_numbers >> 2) + row * (PL_LANES / 4), j = pl_lane_numbers & 3;
     return pl_select(PL_HALF ? j > i : j != i, limit, (vreal){0});
 }
+
+/* records + index, by one multiplication where the compiler would spend more instructions. */
+#define pl_record(records, index)                                                                  \
+    ({                                                                                             \
+        u64 unit =                                                                                 \
+            sizeof *(records) % sizeof(gathered_t) ? sizeof *(records) : sizeof(gathered_t);       \
+        const u64 units = sizeof *(records) / unit;                                                \
+        __asm__("" : "+r"(unit));                                                                  \
+        (__typeof__(*(records)) *)((char *)(records) + (u32)(index)*unit * units);                 \
+    })

@@ -30,6 +30,7 @@ static pl_status traverse_list(const pair_run *run, pl_frame *frame, const pl_bl
 {
     (void)thread;
     const pl_block_list *list = &run->list->blocks.at[block];
+    pl_list_prune(run->list, run->layout, block);
     run->entry->compute(frame, view, 0, view->own_count, list->rows.at, list->entries.at);
     return PL_OK;
 }

@@ -1,0 +1,198 @@
+/* Hot loops that make a cluster's rows from its candidates, and that prune them for a run. */
+#include "cells/hot/packing.h"
+
+#define SHUFFLE __builtin_shufflevector
+
+/* Beyond every shell. */
+static const float too_far = 2;
+
+/* Two vectors: for the i particles 0 and 1, then 2 and 3, with four lanes each. */
+typedef struct {
+    float8 half[2];
+} tile;
+
+static inline tile squared_distances(const tile own[3], const float (*other)[PL_CLUSTER])
+{
+    const float8 x = twice_float4(other[0]), y = twice_float4(other[1]), z = twice_float4(other[2]);
+    tile squares;
+    for (int k = 0; k < 2; k++) {
+        const float8 dx = x - own[0].half[k], dy = y - own[1].half[k], dz = z - own[2].half[k];
+        squares.half[k] = dx * dx + dy * dy + dz * dz;
+    }
+    return squares;
+}
+
+static inline float4 quad_of(float8 x, int k)
+{
+    return k ? SHUFFLE(x, x, 4, 5, 6, 7) : SHUFFLE(x, x, 0, 1, 2, 3);
+}
+
+/* In each quad, lane k becomes the least of that quad of argument k. */
+static inline float8 least_of_each(float8 a, float8 b, float8 c, float8 d)
+{
+    const float8 front = min_float8(SHUFFLE(a, b, 0, 8, 1, 9, 4, 12, 5, 13),
+                                    SHUFFLE(a, b, 2, 10, 3, 11, 6, 14, 7, 15));
+    const float8 back = min_float8(SHUFFLE(c, d, 0, 8, 1, 9, 4, 12, 5, 13),
+                                   SHUFFLE(c, d, 2, 10, 3, 11, 6, 14, 7, 15));
+    return min_float8(SHUFFLE(front, back, 0, 1, 8, 9, 4, 5, 12, 13),
+                      SHUFFLE(front, back, 2, 3, 10, 11, 6, 7, 14, 15));
+}
+
+/* Each row's least distance to each candidate. The padding's cluster is the candidates' first. */
+static inline void measure_tiles(const pl_search *search, const tile own[3], int rows, int count)
+{
+    const float(*points)[3][PL_CLUSTER] = (const float(*)[3][PL_CLUSTER])search->points;
+    int *const clusters = search->candidates;
+    float *const to[] = {search->distances[0], search->distances[1], search->distances[2],
+                         search->distances[3]};
+    for (int k = 0; k < 4; k++)
+        clusters[count + k] = clusters[0];
+    for (int k = 1; k < count; k += 4) {
+        const tile a = squared_distances(own, points[clusters[k]]),
+                   b = squared_distances(own, points[clusters[k + 1]]);
+        const tile c = squared_distances(own, points[clusters[k + 2]]),
+                   d = squared_distances(own, points[clusters[k + 3]]);
+        float4 least[PL_CLUSTER];
+        for (int i = 0; i < PL_CLUSTER; i++)
+            least[i] = quad_of(
+                least_of_each(a.half[i / 2], b.half[i / 2], c.half[i / 2], d.half[i / 2]), i % 2);
+        for (int left = PL_CLUSTER / 2; left >= rows; left /= 2)
+            for (ptrdiff_t i = 0; i < left; i++)
+                least[i] = min_float4(least[2 * i], least[2 * i + 1]);
+        for (int row = 0; row < rows; row++)
+            *(float4 *)(to[row] + k) = least[row];
+    }
+    /* A tile row always starts with its own cluster, and the kernel masks that tile. */
+    for (int row = 0; row < rows; row++)
+        to[row][0] = 0;
+}
+
+/* Each particle's distance to each of the candidates' slots, but for those it must not meet. */
+static inline void measure_slots(const pl_search *search, const tile own[3], int count)
+{
+    const float(*points)[3][PL_CLUSTER] = (const float(*)[3][PL_CLUSTER])search->points;
+    const int *const clusters = search->candidates;
+    int *const slots = search->slots;
+    float *const to[] = {search->distances[0], search->distances[1], search->distances[2],
+                         search->distances[3]};
+    for (ptrdiff_t k = 0; k < count; k++) {
+        const tile squares = squared_distances(own, points[clusters[k]]);
+        *(int4 *)(slots + PL_CLUSTER * k) = (int4){0, 1, 2, 3} + PL_CLUSTER * clusters[k];
+        for (int i = 0; i < PL_CLUSTER; i++)
+            *(float4 *)(to[i] + PL_CLUSTER * k) = quad_of(squares.half[i / 2], i % 2);
+    }
+    for (int i = 0; i < PL_CLUSTER; i++)
+        for (int j = search->half ? 0 : i; j <= i; j++)
+            to[i][j] = too_far;
+}
+
+/* Packs the distances within reach in place, and their items into `kept`. */
+static inline int keep_near(float *distances, const int *items, int count, int *kept)
+{
+    int near = 0;
+    *(float8 *)(distances + count) = (float8){0} + too_far;
+    for (int at = 0; at < count; at += PL_SEARCH_LANES) {
+        const float8 squares = *(const float8 *)(distances + at);
+        const unsigned bits = bits_of_int8(squares < 1);
+        const int8 order = packing(bits);
+        *(int8 *)(distances + near) = permute_int8((int8)squares, order);
+        *(int8 *)(kept + near) = permute_int8(*(const int8 *)(items + at), order);
+        near += __builtin_popcount(bits);
+    }
+    return near;
+}
+
+/* Appends the items within reach at `used`, shell by shell, and gives the new `used`. */
+static inline int sort_into_shells(const pl_search *search, float *distances, const int *items,
+                                   int count, int used, pl_shell_ends *ends)
+{
+    int *const entries = search->entries.at;
+    *(float8 *)(distances + count) = (float8){0} + too_far;
+    float inner = -1;
+    for (int shell = 0; shell < PL_SHELLS; shell++) {
+        const float outer = search->shells[shell];
+        for (int at = 0; at < count; at += PL_SEARCH_LANES) {
+            const float8 squares = *(const float8 *)(distances + at);
+            const unsigned bits = bits_of_int8((squares >= inner) & (squares < outer));
+            *(int8 *)(entries + used) = permute_int8(*(const int8 *)(items + at), packing(bits));
+            used += __builtin_popcount(bits);
+        }
+        ends->at[shell] = used;
+        inner = outer;
+    }
+    return used;
+}
+
+static int add_rows(pl_search *search, pl_list_format format, int candidates, int used,
+                    pl_row *rows, pl_shell_ends *ends)
+{
+    tile own[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const float8 x = twice_float4(search->points[search->candidates[0]][axis]);
+        own[axis] =
+            (tile){{SHUFFLE(x, x, 0, 0, 0, 0, 5, 5, 5, 5), SHUFFLE(x, x, 2, 2, 2, 2, 7, 7, 7, 7)}};
+    }
+    /* A constant count of rows makes each call its own loop. */
+    if (format.padding)
+        measure_slots(search, own, candidates);
+    else if (format.rows == 1)
+        measure_tiles(search, own, 1, candidates);
+    else if (format.rows == 2)
+        measure_tiles(search, own, 2, candidates);
+    else
+        measure_tiles(search, own, PL_CLUSTER, candidates);
+
+    for (int row = 0; row < format.rows; row++) {
+        float *distances = search->distances[row];
+        const int begin = rows[row].begin = used;
+        if (!format.padding) {
+            used = sort_into_shells(search, distances, search->candidates, candidates, used,
+                                    ends + row);
+            continue;
+        }
+        const int near =
+            keep_near(distances, search->slots, PL_CLUSTER * candidates, search->near_slots);
+        used = sort_into_shells(search, distances, search->near_slots, near, used, ends + row);
+        for (int at = 0; at < format.padding; at += PL_SEARCH_LANES)
+            *(int8 *)(search->entries.at + used + at) =
+                (int8){0} + PL_CLUSTER * search->sets[0].count;
+        /* A vector that runs past a shell's end meets further neighbours, which do no harm. */
+        for (int shell = 0; shell < PL_SHELLS; shell++)
+            used = ends[row].at[shell] =
+                begin + ((ends[row].at[shell] - begin + format.padding - 1) & -format.padding);
+    }
+    return used;
+}
+
+static inline int64_t prune_as(const pl_block_list *list, int row_count, const float *moved,
+                               int clusters, const float limits[PL_SHELLS - 1])
+{
+    pl_row *rows = list->rows.at;
+    const pl_shell_ends *ends = list->ends.at;
+    int64_t entries = 0;
+    for (ptrdiff_t c = 0; c < clusters; c++) {
+        float4 largest = *(const float4 *)(moved + PL_CLUSTER * c);
+        if (row_count < PL_CLUSTER)
+            largest = max_float4(largest, SHUFFLE(largest, largest, 1, 0, 3, 2));
+        if (row_count == 1)
+            largest = max_float4(largest, SHUFFLE(largest, largest, 2, 3, 0, 1));
+        int4 shells = {0};
+        for (int shell = 0; shell < PL_SHELLS - 1; shell++)
+            shells -= largest > limits[shell];
+        for (int row = 0; row < row_count; row++, rows++, ends++) {
+            rows->end = ends->at[shells[row * (PL_CLUSTER / row_count)]];
+            entries += rows->end - rows->begin;
+        }
+    }
+    return entries;
+}
+
+static int64_t prune(const pl_block_list *list, pl_list_format format, const float *moved,
+                     int clusters, const float limits[PL_SHELLS - 1])
+{
+    const int64_t entries = format.rows == 1 ? prune_as(list, 1, moved, clusters, limits)
+                            : format.rows == 2
+                                ? prune_as(list, 2, moved, clusters, limits)
+                                : prune_as(list, PL_CLUSTER, moved, clusters, limits);
+    return format.padding ? entries : entries * PL_CLUSTER * (PL_CLUSTER / format.rows);
+}
