@@ -1,4 +1,5 @@
 subdir('jit')
+subdir('ordered')
 
 library_sources += files(
   'context.c', 'diagnostics.c', 'pipeline.c', 'program.c',

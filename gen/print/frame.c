@@ -1,6 +1,6 @@
 /* Prints what surrounds any vector body: the runtime text, data pointers and global results. */
 #include "gen/ir/math.h"
-#include "gen/print/body.h"
+#include "gen/ordered/ordered.h"
 
 #include <inttypes.h>
 
@@ -55,22 +55,34 @@ void pl_print_preamble(body_printer *p, int lanes, bool in_float)
     }
 }
 
-void pl_print_pointers(body_printer *p)
+static const char *pointed_type(const pl_symbol *symbol, const char *sum_of_reals)
+{
+    const ir_type type = symbol->kind == SYMBOL_RANDOM ? IR_U32 : pl_ir_type_of(symbol->type);
+    if (symbol->kind != SYMBOL_ARRAY || symbol->access == PL_READ || !pl_ir_is_real(type))
+        return pl_type_spelling(type);
+    return pl_access_is_sum(symbol->access) ? sum_of_reals : "f64";
+}
+
+static void print_pointers(body_printer *p, const char *sum_of_reals)
 {
     const pl_kernel *kernel = p->context->kernel;
     for (int s = 0; s < kernel->symbol_count; s++) {
         const pl_symbol *symbol = &kernel->symbols[s];
-        if (pl_symbol_is_number(symbol) || symbol->kind == SYMBOL_JOIN)
-            continue;
-        const bool is_read = symbol->access == PL_READ;
-        const bool is_widened = symbol->kind == SYMBOL_ARRAY && !is_read && symbol->type == PL_F32;
-        pl_text_line(
-            p->text, "%s%s *const restrict %s_data = frame->data[%d];", is_read ? "const " : "",
-            pl_type_spelling(is_widened                      ? IR_F64
-                             : symbol->kind == SYMBOL_RANDOM ? IR_U32
-                                                             : pl_ir_type_of(symbol->type)),
-            symbol->name, s);
+        if (!pl_symbol_is_number(symbol) && symbol->kind != SYMBOL_JOIN)
+            pl_text_line(p->text, "%s%s *const restrict %s_data = frame->data[%d];",
+                         symbol->access == PL_READ ? "const " : "",
+                         pointed_type(symbol, sum_of_reals), symbol->name, s);
     }
+}
+
+void pl_print_pointers(body_printer *p)
+{
+    print_pointers(p, "f64");
+}
+
+void pl_print_ordered_pointers(body_printer *p)
+{
+    print_pointers(p, "pl_wide_sum");
 }
 
 void pl_print_global_accumulators(body_printer *p, const char *suffix, bool wide)
