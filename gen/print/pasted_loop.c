@@ -2,6 +2,7 @@
  * reach ours, and is changed only to check computed indices, to pass objects to their own calls,
  * and to rename some constants. */
 #include "gen/front/access.h"
+#include "gen/ordered/ordered.h"
 #include "gen/print/loops.h"
 #include "gen/print/pasted_bindings.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     bool *is_global;     /* by symbol: a constant or scalar that the file-scope part uses */
     const char *copied;  /* how far the body has been copied */
     pl_insertion *insertions, **last;
+    bool is_ordered;
 } paster;
 
 static bool is_member_of_ours(const pl_token *t)
@@ -45,10 +47,20 @@ static void insert_before(paster *p, const pl_token *token, const char *text)
     *before = pl_format(p->context, "%s%s", text, *before ? *before : "");
 }
 
+static bool is_noted(const paster *p, const pl_token *name)
+{
+    if (!p->is_ordered || name->symbol < 0 || pl_takes_address(name))
+        return false;
+    const pl_symbol *symbol = &p->context->kernel->symbols[name->symbol];
+    return symbol->kind == SYMBOL_ARRAY && pl_access_is_sum(symbol->access);
+}
+
 /* `| 0` refuses a real index, as C does. */
 static void check_subscript(paster *p, const pl_token *name, const pl_token *open, int64_t length)
 {
-    insert_before(p, open + 1, "pl_checked(pl_run, (");
+    insert_before(p, open + 1,
+                  is_noted(p, name) ? pl_format(p->context, "pl_noted(%d, pl_run, (", name->symbol)
+                                    : "pl_checked(pl_run, (");
     insert_before(p, open->partner,
                   pl_format(p->context, ") | 0, %" PRId64 ", %td)", length,
                             name->text - p->context->kernel->body + 1));
@@ -97,6 +109,7 @@ static void plan_checks(paster *p, pl_use *uses)
 {
     const pl_kernel *kernel = p->context->kernel;
     const pl_symbol *const *objects = pl_find_objects(p->context, p->tokens);
+    bool hides_uses = false; /* a macro may reach an array where no token names it */
     for (int s = 0; s < kernel->symbol_count; s++)
         uses[s] = (pl_use){.is_widened = true};
     for (const pl_token *t = p->tokens->first; t < p->tokens->end; t++) {
@@ -109,12 +122,16 @@ static void plan_checks(paster *p, pl_use *uses)
         if (s >= 0 && pl_symbol_is_object(&kernel->symbols[s]) && !pl_token_is(t - 1, ". ->") &&
             (t >= p->tokens->statements || t->directive))
             plan_object_use(p, t, &kernel->symbols[s]);
-        if (!matches || (use.open[1].kind == TOKEN_NUMBER && use.open + 2 == use.close) ||
-            use.open + 1 == use.close)
+        hides_uses |= pl_token_is(t, "##") || (t->directive == t && pl_token_is(t + 1, "include") &&
+                                               !pl_token_is(t + 2, "<"));
+        if (!matches || use.open + 1 == use.close ||
+            (use.open[1].kind == TOKEN_NUMBER && use.open + 2 == use.close && !is_noted(p, t)))
             continue;
         /* An address may be one past the end. */
         check_subscript(p, t, use.open, use.length + is_address);
     }
+    for (int s = 0; s < kernel->symbol_count; s++)
+        uses[s].notes_indices = p->is_ordered && uses[s].is_widened && !hides_uses;
 }
 
 /* Any use but `D.i` may reach .j, and so may a macro from a header. */
@@ -166,11 +183,13 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
                 .before = PL_NEW(context, const char *, tokens->end - tokens->first + 1),
                 .is_global = PL_NEW(context, bool, kernel->symbol_count),
                 .copied = kernel->body,
-                .last = &p.insertions};
+                .last = &p.insertions,
+                .is_ordered = program->ordered};
     plan_renaming(&p);
     plan_checks(&p, program->uses);
     find_reads_at_j(&p, program->uses);
 
+    pl_text_printf(text, "#define PL_ORDERED %d\n", program->ordered);
     pl_text_printf(text,
                    "#define PL_PAIRS %d\n#define PL_CELLS %d\n#define PL_ENTRY_SLOTS %d\n#define "
                    "PL_CUTOFF2 %s\n\n%s\n",
@@ -179,6 +198,8 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
     pl_print_joins(kernel, text);
     pl_text_printf(text, "%s\n%s\n%s\n", pl_runtime_pasted, pl_runtime_philox,
                    pl_runtime_pasted_objects);
+    if (program->ordered)
+        pl_text_printf(text, "%s\n%s\n", pl_runtime_group, pl_runtime_ordered_pasted);
     pl_print_pasted_globals(context, text, p.is_global);
     pl_text_printf(text, "#line 1 \"body\"\n");
     copy_tokens(&p, tokens->first, tokens->statements);
