@@ -1,6 +1,8 @@
 /* Turns what the compiler, or a run, found wrong into a message that points into the body. */
 #include "gen/diagnostics.h"
+#include "gen/faults.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,5 +61,28 @@ pl_status pl_kernel_fault(const pl_kernel *kernel, int fault)
     pl_set_error_at(kernel, at,
                     *at == '/' || *at == '%' ? "an integer was divided by zero"
                                              : "a computed index was out of range");
+    return PL_ERROR_RUN;
+}
+
+pl_status pl_explain_fault(const pl_kernel *kernel, const int64_t fault[FAULT_VALUES])
+{
+    const int64_t kind = fault[FAULT_CODE] / FAULT_PLACES;
+    const char *at = kernel->body + fault[FAULT_CODE] % FAULT_PLACES;
+    char what[64], who[80], message[160];
+    if (kind == FAULT_INDEX)
+        snprintf(what, sizeof what, "index %" PRId64 " is out of range", fault[FAULT_BAD_INDEX]);
+    else
+        snprintf(what, sizeof what, "%s",
+                 kind == FAULT_DIVISION ? "an integer is divided by zero"
+                 : kind == FAULT_OUTPUT ? "the force, virial or shift of this energy is NaN"
+                 : kernel->is_energy    ? "the energy is NaN"
+                                        : "a NaN is written here");
+    if (kernel->is_pair)
+        snprintf(who, sizeof who, "the particles i = %" PRId64 " and j = %" PRId64, fault[FAULT_I],
+                 fault[FAULT_J]);
+    else
+        snprintf(who, sizeof who, "particle %" PRId64, fault[FAULT_I]);
+    snprintf(message, sizeof message, "%s, for %s", what, who);
+    pl_set_error_at(kernel, at + strspn(at, " \t\r\n"), message);
     return PL_ERROR_RUN;
 }

@@ -4,20 +4,22 @@ subdir('ordered')
 library_sources += files(
   'context.c', 'diagnostics.c', 'pipeline.c', 'program.c',
   'front/access.c', 'front/file_scope.c', 'front/literal.c', 'front/lower_expression.c',
-  'front/lower_guards.c', 'front/lower_library.c', 'front/lower_loop.c', 'front/lower_object.c',
-  'front/lower_place.c', 'front/lower_statement.c', 'front/parse_expression.c',
-  'front/parse_statement.c', 'front/token.c',
+  'front/lower_fault.c', 'front/lower_guards.c', 'front/lower_library.c', 'front/lower_loop.c',
+  'front/lower_object.c', 'front/lower_place.c', 'front/lower_statement.c', 'front/operands.c',
+  'front/parse_expression.c', 'front/parse_statement.c', 'front/token.c',
   'ir/fold.c', 'ir/graph.c', 'ir/mask.c', 'ir/math.c', 'ir/simplify.c',
   'passes/analysis.c', 'passes/cutoff.c', 'passes/derivative.c', 'passes/divisions.c',
   'passes/forces.c', 'passes/masks.c', 'passes/merge.c', 'passes/mirror.c', 'passes/narrow.c',
   'passes/reassociate.c', 'passes/rewrite.c', 'passes/tables.c',
   'print/body.c', 'print/frame.c', 'print/joins.c', 'print/pair_loop.c', 'print/particle_loop.c',
-  'print/pasted_bindings.c', 'print/pasted_loop.c', 'print/prepared.c', 'print/runtime.c',
+  'print/pasted_bindings.c', 'print/pasted_checks.c',
+  'print/pasted_loop.c', 'print/prepared.c', 'print/runtime.c',
   'print/shape_neighbours.c', 'print/shape_tiles.c',
 )
 
 library_sources += embed.process(
   'runtime/abi.h', 'runtime/cluster.h', 'runtime/math.h', 'runtime/neighbours.h',
-  'runtime/offers.h', 'runtime/pasted.h', 'runtime/pasted_objects.h', 'runtime/philox.h',
+  'runtime/offers.h', 'runtime/pasted.h', 'runtime/pasted_checks.h',
+  'runtime/pasted_objects.h', 'runtime/philox.h',
   'runtime/random.h', 'runtime/spline.h', 'runtime/tiles.h', 'runtime/vector.h',
 )

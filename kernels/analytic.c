@@ -54,7 +54,7 @@ pl_status pl_wca_create(pl_system *system, double epsilon, double sigma, pl_loop
 {
     REQUIRE_SYSTEM_AND(loop);
     return CREATE("wca", lennard_jones,
-                  PARAMETERS(PARAMETER(epsilon, ANY_SIGN), PARAMETER(sigma, POSITIVE)),
+                  PARAMETERS(PARAMETER(epsilon, ANY_SIGN), PARAMETER(sigma, A_CUTOFF)),
                   pow(2, 1.0 / 6) * sigma, PL_SHIFT_ENERGY, NULL);
 }
 
@@ -96,7 +96,7 @@ pl_status pl_harmonic_bond_create(pl_system *system, pl_dat *bonds, double stiff
         return REFUSE("%s: `max_length` must be greater than `length`", __func__);
     return CREATE("harmonic_bond", harmonic,
                   PARAMETERS(PARAMETER(stiffness, ANY_SIGN), PARAMETER(length, NOT_NEGATIVE),
-                             PARAMETER(max_length, POSITIVE)),
+                             PARAMETER(max_length, A_CUTOFF)),
                   max_length, PL_SHIFT_NONE, bonds);
 }
 
@@ -106,6 +106,6 @@ pl_status pl_fene_bond_create(pl_system *system, pl_dat *bonds, double stiffness
     REQUIRE_SYSTEM_AND(loop);
     PL_REQUIRE(bonds);
     return CREATE("fene_bond", fene,
-                  PARAMETERS(PARAMETER(stiffness, ANY_SIGN), PARAMETER(max_length, POSITIVE)),
+                  PARAMETERS(PARAMETER(stiffness, ANY_SIGN), PARAMETER(max_length, A_CUTOFF)),
                   max_length, PL_SHIFT_NONE, bonds);
 }

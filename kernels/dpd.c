@@ -54,7 +54,7 @@ static pl_status build(pl_system *system, const request *wanted, pl_potential **
 {
     static const pl_potential_kind kind = {sizeof(pl_potential), {"pair"}, run, NULL};
     const int types = wanted->type_count;
-    PL_TRY(pl_stock_check_real("velocities", wanted->velocities, 3));
+    PL_TRY(pl_stock_check_real(system, "velocities", wanted->velocities, 3));
     PL_TRY(pl_stock_check_types(system, wanted->types, types));
     PL_TRY(pl_stock_check_table("repulsion", wanted->repulsion, types, ANY_SIGN));
     PL_TRY(pl_stock_check_parameters(wanted->parameters));

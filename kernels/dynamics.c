@@ -31,7 +31,7 @@ typedef struct {
 static pl_status create(const motion *given, const char *name, const char *body, const char *more,
                         pl_loop **loop)
 {
-    PL_TRY(pl_stock_check_real("velocities", given->velocities, 3));
+    PL_TRY(pl_stock_check_real(given->system, "velocities", given->velocities, 3));
     if (given->velocities == pl_system_positions(given->system))
         return REFUSE("`velocities` is the positions");
     PL_TRY(pl_stock_check_parameters(given->scalars));
@@ -45,7 +45,7 @@ static pl_status create(const motion *given, const char *name, const char *body,
 static pl_status create_halves(const motion *given, pl_dat *forces, pl_loop **first,
                                pl_loop **second)
 {
-    PL_TRY(pl_stock_check_real("forces", forces, 3));
+    PL_TRY(pl_stock_check_real(given->system, "forces", forces, 3));
     if (forces == given->velocities)
         return REFUSE("`forces` and `velocities` are the same dat");
     PL_TRY(create(given, "verlet_first_half", kick, drift, first));
@@ -63,6 +63,8 @@ pl_status pl_verlet_create(pl_system *system, pl_dat *velocities, pl_dat *forces
     REQUIRE_SYSTEM_AND(first_half);
     PL_REQUIRE(velocities);
     PL_REQUIRE(forces);
+    if (first_half == second_half)
+        return REFUSE("%s: `first_half` and `second_half` are the same variable", __func__);
     const motion given = {system, velocities, masses, PARAMETERS(PARAMETER(time_step, ANY_SIGN))};
     const pl_status status = create_halves(&given, forces, first_half, second_half);
     if (status != PL_OK) {

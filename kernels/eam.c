@@ -180,7 +180,7 @@ static pl_status build(pl_system *system, alloy *metal, const char *names, pl_da
                        pl_potential **potential)
 {
     static const pl_potential_kind kind = {sizeof(pl_potential), {"embedding", "pair"}, run, NULL};
-    PL_TRY(pl_stock_check_real("masses", masses, 1));
+    PL_TRY(pl_stock_check_real(system, "masses", masses, 1));
     PL_TRY(pl_stock_agree(system, read_alloy(metal, names)));
     PL_TRY(pl_stock_check_types(system, metal->types, metal->type_count));
     PL_TRY(pl_potential_start(system, &kind, potential));

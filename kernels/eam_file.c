@@ -4,7 +4,6 @@
 #include "src/base/lines.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,10 +51,7 @@ static pl_status take_real(reader *input, const char *what, double *value)
 {
     char *word;
     PL_TRY(take_word(input, what, &word));
-    PL_TRY(pl_lines_parse_real(&input->lines, what, word, value));
-    if (!isfinite(*value))
-        return PL_LINES_FAIL(&input->lines, "%s: `%.40s` is not finite", what, word);
-    return PL_OK;
+    return pl_lines_parse_finite(&input->lines, what, word, value);
 }
 
 static pl_status take_positive(reader *input, const char *what, double *value)
@@ -105,6 +101,11 @@ static pl_status take_grid(reader *input, pl_eam_file *file)
                              "the cutoff lies beyond the tables, which end at Nr dr");
     file->pair = *density;
     const int elements = file->element_count;
+    /* One element's tables are small enough to be refused where the file ends, which says more. */
+    if (elements > 1)
+        PL_TRY(pl_lines_check_room(&input->lines, input->lines.number,
+                                   embedding->count + density->count * (elements + 3) / 2,
+                                   elements));
     PL_TRY(allocate(embedding, elements));
     PL_TRY(allocate(density, elements));
     return allocate(&file->pair, pl_eam_pair_table(elements, 0));

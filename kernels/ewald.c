@@ -290,7 +290,9 @@ pl_status pl_ewald_create(pl_system *system, pl_dat *charges, pl_dat *exclusions
         PARAMETER(coulomb, ANY_SIGN), PARAMETER(alpha, POSITIVE), PARAMETER(cutoff, POSITIVE),
         PARAMETER(wave_cutoff, POSITIVE), PARAMETER(max_index, NOT_NEGATIVE)));
     if (status == PL_OK)
-        status = pl_stock_check_real("charges", charges, 1);
+        status = pl_stock_check_real(system, "charges", charges, 1);
+    if (status == PL_OK)
+        status = pl_stock_check_bonds(system, "exclusions", exclusions);
     if (status == PL_OK)
         status = pl_potential_start(system, &kind, potential);
     if (status == PL_OK) {

@@ -15,8 +15,9 @@ static const unit_cell unit_cells[] = {
     [PL_LATTICE_FCC] = {4, {{0, 0, 0}, {0, 0.5, 0.5}, {0.5, 0, 0.5}, {0.5, 0.5, 0}}},
 };
 
-/* Small enough to multiply by a rank in 64 bits. */
-static const double max_sites = 0x1p40;
+/* The first is small enough to multiply by a rank in 64 bits. The second is what a process can
+ * hold, so that a share which would be refused is not placed first. */
+static const double max_sites = 0x1p40, max_share = 5e8;
 
 static void place(const pl_box *box, const unit_cell *unit, const int cells[3], int64_t site,
                   double position[3])
@@ -45,6 +46,9 @@ static pl_status add_lattice(pl_system *system, const unit_cell *unit, const int
     }
     if (sites > max_sites)
         return PL_FAIL(PL_ERROR_LIMIT, "`cells` makes more than 2^40 particles");
+    if (sites > max_share * pl_system_rank_count(system))
+        return PL_FAIL(PL_ERROR_LIMIT, "`cells` makes more than %.0f particles a process",
+                       max_share);
 
     /* Ids go by rank and then by row, so consecutive shares give the same ones on any ranks. */
     const int rank = pl_system_rank(system), ranks = pl_system_rank_count(system);

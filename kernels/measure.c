@@ -28,7 +28,7 @@ static pl_status sum_kinetic_energy(pl_system *system, pl_dat *velocities, pl_da
 {
     if (!velocities)
         return REFUSE("`velocities` is NULL");
-    PL_TRY(pl_stock_check_real("velocities", velocities, 3));
+    PL_TRY(pl_stock_check_real(system, "velocities", velocities, 3));
     const pl_recipe recipe = {
         PARTICLE_LOOP, "kinetic_energy", {kinetic_energy}, .massive = true, .masses = masses};
     PL_TRY(pl_stock_loop_create(system, &recipe, loop));
@@ -75,7 +75,7 @@ pl_status pl_system_measure_pressure(pl_system *system, pl_dat *velocities, pl_d
     PL_REQUIRE(pressure);
     int64_t length;
     double volume, energy = 0, w[9] = {0};
-    PL_TRY(pl_stock_blame(__func__, pl_stock_check_virial(virial, &length)));
+    PL_TRY(pl_stock_blame(__func__, pl_stock_check_virial(system, virial, &length)));
     PL_TRY(pl_stock_blame(__func__, pl_stock_volume(system, &volume, NULL)));
     PL_TRY(pl_array_get(virial, w, (size_t)length * sizeof *w));
     PL_TRY(measure_kinetic(__func__, system, velocities, masses, &energy));
@@ -87,7 +87,8 @@ pl_status pl_system_measure_pressure(pl_system *system, pl_dat *velocities, pl_d
 static pl_status average_displacement(pl_system *system, pl_dat *origins, pl_dat *members,
                                       double *mean, pl_loop **loop)
 {
-    PL_TRY(pl_stock_check_real("origins", origins, 3));
+    PL_TRY(pl_stock_check_real(system, "origins", origins, 3));
+    PL_TRY(pl_stock_check_integer(system, "members", members));
     PL_TRY(pl_particle_loop_create(system, "displacement", displacement, loop));
     PL_TRY(pl_loop_bind_dat(*loop, "P", pl_system_positions(system), PL_READ));
     PL_TRY(pl_loop_bind_dat(*loop, "ORIGIN", origins, PL_READ));
@@ -147,8 +148,8 @@ static pl_status distribute(const histogram *wanted, double *distribution, pl_lo
     const int bins = wanted->bins;
     double volume, pairs;
     PL_TRY(pl_stock_check_parameters(PARAMETERS(PARAMETER(bins, POSITIVE))));
-    PL_TRY(pl_stock_check_integer("i_members", wanted->members[0]));
-    PL_TRY(pl_stock_check_integer("j_members", wanted->members[1]));
+    PL_TRY(pl_stock_check_integer(wanted->system, "i_members", wanted->members[0]));
+    PL_TRY(pl_stock_check_integer(wanted->system, "j_members", wanted->members[1]));
     PL_TRY(pl_stock_volume(wanted->system, &volume, NULL));
     PL_TRY(count_pairs(wanted, &pairs, loop));
     PL_TRY(pl_pair_loop_create(wanted->system, "radial_histogram", radial_histogram, wanted->cutoff,
@@ -176,7 +177,7 @@ pl_status pl_system_measure_radial_distribution(pl_system *system, pl_dat *i_mem
 
 static pl_status build_steinhardt(pl_system *system, double cutoff, pl_dat *order, pl_loop **loop)
 {
-    PL_TRY(pl_stock_check_real("order", order, 2));
+    PL_TRY(pl_stock_check_real(system, "order", order, 2));
     PL_TRY(pl_pair_loop_create(system, "steinhardt", steinhardt, cutoff, loop));
     PL_TRY(pl_loop_bind_scratch(*loop, "Y", PL_F64, 25, PL_INC_ZERO));
     PL_TRY(pl_loop_bind_dat(*loop, "ORDER", order, PL_WRITE));

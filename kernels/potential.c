@@ -4,6 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Leaves an empty handle. */
+static void release(void *context)
+{
+    pl_potential *potential = context;
+    for (int n = 0; n < MAX_OUTPUTS; n++)
+        pl_watch_stop(&potential->outputs.watches[n]);
+    for (int n = 0; n < MAX_LOOPS; n++)
+        pl_loop_destroy(potential->loops[n]);
+    for (int n = 0; n < MAX_ARRAYS; n++)
+        pl_array_destroy(potential->arrays[n]);
+    pl_array_destroy(potential->loop_energy);
+    pl_array_destroy(potential->loop_virial);
+    pl_dat_destroy(potential->site);
+    if (potential->kind->release)
+        potential->kind->release(potential);
+    potential->system = NULL;
+}
+
 pl_status pl_potential_start(pl_system *system, const pl_potential_kind *kind,
                              pl_potential **potential)
 {
@@ -11,6 +29,7 @@ pl_status pl_potential_start(pl_system *system, const pl_potential_kind *kind,
     if (!made)
         return pl_stock_agree(system, PL_OUT_OF_MEMORY());
     *made = (pl_potential){.kind = kind, .system = system};
+    pl_watch_start(&made->watch, system, release, made);
     PL_TRY(pl_stock_agree(system, PL_OK));
     PL_TRY(pl_stock_array_create(system, PL_F64, 1, NULL, &made->loop_energy));
     return pl_stock_array_create(system, PL_F64, 6, NULL, &made->loop_virial);
@@ -29,15 +48,9 @@ void pl_potential_destroy(pl_potential *potential)
 {
     if (!potential)
         return;
-    for (int n = 0; n < MAX_LOOPS; n++)
-        pl_loop_destroy(potential->loops[n]);
-    for (int n = 0; n < MAX_ARRAYS; n++)
-        pl_array_destroy(potential->arrays[n]);
-    pl_array_destroy(potential->loop_energy);
-    pl_array_destroy(potential->loop_virial);
-    pl_dat_destroy(potential->site);
-    if (potential->kind->release)
-        potential->kind->release(potential);
+    pl_watch_stop(&potential->watch);
+    if (potential->system)
+        release(potential);
     free(potential);
 }
 
@@ -46,9 +59,16 @@ double pl_potential_cutoff(const pl_potential *potential)
     return potential ? potential->cutoff : 0;
 }
 
+static pl_status check_system(const pl_system *system)
+{
+    return system ? PL_OK : REFUSE("the system of `potential` has been destroyed");
+}
+
 static pl_status check_outputs(pl_system *system, const pl_dat *force, const pl_array *energy,
                                const pl_array *virial, pl_access access)
 {
+    PL_TRY(check_system(system));
+    PL_TRY(pl_stock_check_array(system, "energy", energy));
     if (access != PL_INC && access != PL_INC_ZERO)
         return REFUSE("`access` must be PL_INC or PL_INC_ZERO");
     if (force == pl_system_positions(system))
@@ -62,8 +82,8 @@ static pl_status check_outputs(pl_system *system, const pl_dat *force, const pl_
     if (type != PL_F64 || length != 1)
         return REFUSE("`energy` must be one value of PL_F64");
     if (virial)
-        PL_TRY(pl_stock_check_virial(virial, &length));
-    return pl_stock_check_real("force", force, 3);
+        PL_TRY(pl_stock_check_virial(system, virial, &length));
+    return pl_stock_check_real(system, "force", force, 3);
 }
 
 pl_status pl_potential_set_outputs(pl_potential *potential, pl_dat *force, pl_array *energy,
@@ -76,6 +96,9 @@ pl_status pl_potential_set_outputs(pl_potential *potential, pl_dat *force, pl_ar
     potential->outputs.energy = energy;
     potential->outputs.virial = virial;
     potential->outputs.access = access;
+    const void *const outputs[MAX_OUTPUTS] = {force, energy, virial};
+    for (int n = 0; n < MAX_OUTPUTS; n++)
+        pl_watch_start(&potential->outputs.watches[n], outputs[n], NULL, NULL);
     return PL_OK;
 }
 
@@ -127,7 +150,7 @@ static pl_status deliver(pl_array *array, pl_access access, const double *values
 static pl_status deliver_virial(const pl_potential *potential)
 {
     int64_t length;
-    PL_TRY(pl_stock_check_virial(potential->outputs.virial, &length));
+    PL_TRY(pl_stock_check_virial(potential->system, potential->outputs.virial, &length));
     const double *w = potential->virial, trace = w[0] + w[1] + w[2];
     const double rows[9] = {w[0], w[3], w[4], w[3], w[1], w[5], w[4], w[5], w[2]};
     const double *tensor = length == 6 ? w : rows;
@@ -138,6 +161,10 @@ static pl_status deliver_virial(const pl_potential *potential)
 pl_status pl_potential_run(pl_potential *potential)
 {
     PL_REQUIRE(potential);
+    PL_TRY(pl_stock_blame(__func__, check_system(potential->system)));
+    for (int n = 0; n < MAX_OUTPUTS; n++)
+        if (potential->outputs.watches[n].is_destroyed)
+            return REFUSE("%s: an output of `potential` has been destroyed", __func__);
     if (!potential->outputs.force && !potential->outputs.energy && !potential->outputs.virial)
         return REFUSE("%s: there are no outputs; call pl_potential_set_outputs", __func__);
     potential->has_terms = false;

@@ -3,8 +3,9 @@
 #define PL_STOCK_POTENTIAL_H
 
 #include "kernels/setup.h"
+#include "src/base/watch.h"
 
-enum { MAX_LOOPS = 6, MAX_ARRAYS = 6, MAX_TERMS = 4 };
+enum { MAX_LOOPS = 6, MAX_ARRAYS = 6, MAX_TERMS = 4, MAX_OUTPUTS = 3 };
 
 typedef struct {
     size_t bytes; /* of a struct that starts with the pl_potential */
@@ -16,7 +17,8 @@ typedef struct {
 
 struct pl_potential {
     const pl_potential_kind *kind;
-    pl_system *system;
+    pl_system *system; /* NULL once it is destroyed, when the loops and arrays are gone too */
+    pl_watch watch;
     double cutoff;
 
     /* Its own. Each kind numbers the loops and arrays for itself. */
@@ -29,6 +31,7 @@ struct pl_potential {
         pl_dat *force;
         pl_array *energy, *virial;
         pl_access access;
+        pl_watch watches[MAX_OUTPUTS];
     } outputs;
 
     /* Of the latest run. The virial is xx yy zz xy xz yz. */

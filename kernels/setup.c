@@ -21,11 +21,13 @@ static const char type_range[] = {
 
 static bool is_within(double value, pl_range range)
 {
+    if (range == A_CUTOFF)
+        return value >= 1e-49 && value <= 1e49;
     return isfinite(value) && (range == ANY_SIGN || value > 0 || (range != POSITIVE && value == 0));
 }
 
 static const char *const range_words[] = {"finite", "finite and not negative",
-                                          "finite and positive"};
+                                          "finite and positive", "from 1e-49 to 1e49"};
 
 pl_status pl_stock_check_parameters(const pl_parameter *parameters)
 {
@@ -44,12 +46,36 @@ pl_status pl_stock_set_parameters(pl_loop *loop, const pl_parameter *parameters,
     return PL_OK;
 }
 
-static pl_status check_dat(const char *name, const pl_dat *dat, bool real, int components)
+static pl_status check_owner(const pl_system *system, const char *name, const pl_system *owner)
+{
+    return !owner || owner == system ? PL_OK : REFUSE("`%s` belongs to another system", name);
+}
+
+pl_status pl_stock_check_array(const pl_system *system, const char *name, const pl_array *array)
+{
+    return check_owner(system, name, pl_array_system(array));
+}
+
+pl_status pl_stock_check_bonds(const pl_system *system, const char *name, const pl_dat *dat)
+{
+    pl_type type = PL_I64;
+    int components = 2;
+    PL_TRY(check_owner(system, name, pl_dat_system(dat)));
+    if (dat)
+        PL_TRY(pl_dat_get_shape(dat, &type, &components));
+    return type == PL_I64 && components >= 2
+               ? PL_OK
+               : REFUSE("`%s` must be a dat from pl_dat_create_bonds", name);
+}
+
+static pl_status check_dat(const pl_system *system, const char *name, const pl_dat *dat, bool real,
+                           int components)
 {
     if (!dat)
         return PL_OK;
     pl_type type;
     int found;
+    PL_TRY(check_owner(system, name, pl_dat_system(dat)));
     PL_TRY(pl_dat_get_shape(dat, &type, &found));
     if (found != components || real != (type == PL_F64 || type == PL_F32))
         return REFUSE("`%s` must have %d component%s of %s", name, components,
@@ -57,14 +83,15 @@ static pl_status check_dat(const char *name, const pl_dat *dat, bool real, int c
     return PL_OK;
 }
 
-pl_status pl_stock_check_real(const char *name, const pl_dat *dat, int components)
+pl_status pl_stock_check_real(const pl_system *system, const char *name, const pl_dat *dat,
+                              int components)
 {
-    return check_dat(name, dat, true, components);
+    return check_dat(system, name, dat, true, components);
 }
 
-pl_status pl_stock_check_integer(const char *name, const pl_dat *dat)
+pl_status pl_stock_check_integer(const pl_system *system, const char *name, const pl_dat *dat)
 {
-    return check_dat(name, dat, false, 1);
+    return check_dat(system, name, dat, false, 1);
 }
 
 static pl_status check_type_values(pl_system *system, pl_dat *types, int type_count, pl_loop **loop,
@@ -86,12 +113,13 @@ static pl_status check_type_values(pl_system *system, pl_dat *types, int type_co
 pl_status pl_stock_check_types(pl_system *system, pl_dat *types, int type_count)
 {
     if (type_count < 1 || type_count > MAX_TYPES)
-        return REFUSE("the number of types is %d, and must be from 1 to %d", type_count, MAX_TYPES);
+        return REFUSE("the number of types, `type_count`, is %d, and must be from 1 to %d",
+                      type_count, MAX_TYPES);
     if (!types && type_count > 1)
         return REFUSE("there are %d types, but `types` is NULL", type_count);
     if (!types)
         return PL_OK;
-    PL_TRY(pl_stock_check_integer("types", types));
+    PL_TRY(pl_stock_check_integer(system, "types", types));
     pl_loop *loop = NULL;
     pl_array *array = NULL;
     const pl_status status = check_type_values(system, types, type_count, &loop, &array);
@@ -118,9 +146,10 @@ pl_status pl_stock_check_table(const char *name, const double *table, int type_c
     return PL_OK;
 }
 
-pl_status pl_stock_check_virial(const pl_array *virial, int64_t *length)
+pl_status pl_stock_check_virial(const pl_system *system, const pl_array *virial, int64_t *length)
 {
     pl_type type;
+    PL_TRY(pl_stock_check_array(system, "virial", virial));
     PL_TRY(pl_array_get_shape(virial, &type, length));
     if (type != PL_F64 || (*length != 1 && *length != 6 && *length != 9))
         return REFUSE("`virial` must be 1, 6 or 9 values of PL_F64");
@@ -180,12 +209,12 @@ static pl_status bind_properties(pl_loop *loop, const pl_recipe *recipe)
 
 pl_status pl_stock_loop_create(pl_system *system, const pl_recipe *recipe, pl_loop **loop)
 {
-    PL_TRY(pl_stock_check_real("masses", recipe->masses, 1));
+    PL_TRY(pl_stock_check_real(system, "masses", recipe->masses, 1));
     const char *types = recipe->kind == PARTICLE_LOOP ? own_type : pair_types;
     pl_text body = {0};
     pl_text_printf(&body, "%s%s%s%s", recipe->types ? types : "", recipe->masses ? own_mass : "",
                    recipe->pieces[0], recipe->pieces[1] ? recipe->pieces[1] : "");
-    pl_status status = pl_text_status(&body);
+    pl_status status = pl_stock_agree(system, pl_text_status(&body));
     if (status == PL_OK)
         status = create_loop(system, recipe, body.data, loop);
     pl_text_free(&body);

@@ -20,7 +20,7 @@ enum { MAX_TYPES = 1024 };
     *(result) = NULL;                                                                              \
     PL_REQUIRE(system)
 
-typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } pl_range;
+typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE, A_CUTOFF } pl_range;
 
 typedef struct {
     const char *name;
@@ -38,9 +38,12 @@ pl_status pl_stock_check_parameters(const pl_parameter *parameters);
 pl_status pl_stock_set_parameters(pl_loop *loop, const pl_parameter *parameters,
                                   pl_status (*set)(pl_loop *, const char *, double));
 
-/* Each accepts NULL. */
-pl_status pl_stock_check_real(const char *name, const pl_dat *dat, int components);
-pl_status pl_stock_check_integer(const char *name, const pl_dat *dat);
+/* Each accepts NULL, and refuses what belongs to another system. */
+pl_status pl_stock_check_real(const pl_system *system, const char *name, const pl_dat *dat,
+                              int components);
+pl_status pl_stock_check_integer(const pl_system *system, const char *name, const pl_dat *dat);
+pl_status pl_stock_check_bonds(const pl_system *system, const char *name, const pl_dat *dat);
+pl_status pl_stock_check_array(const pl_system *system, const char *name, const pl_array *array);
 
 /* Also checks the present particles, since a run could only report some index out of range. */
 pl_status pl_stock_check_types(pl_system *system, pl_dat *types, int type_count);
@@ -49,7 +52,7 @@ pl_status pl_stock_check_table(const char *name, const double *table, int type_c
                                pl_range range);
 
 /* The virial's length, which must be 1, 6 or 9. */
-pl_status pl_stock_check_virial(const pl_array *virial, int64_t *length);
+pl_status pl_stock_check_virial(const pl_system *system, const pl_array *virial, int64_t *length);
 
 /* Makes a failure on one rank, as of memory or a file, a failure on all. */
 pl_status pl_stock_agree(pl_system *system, pl_status status);

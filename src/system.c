@@ -1,7 +1,9 @@
 /* Systems: their box, their options, and the objects that they own. */
 #include "src/backend.h"
 #include "src/base/float_mode.h"
+#include "src/base/watch.h"
 #include "src/embedding/embedding.h"
+#include "src/loop/checks.h"
 #include "src/loop/plan.h"
 
 #include <stdio.h>
@@ -52,6 +54,7 @@ void pl_system_destroy(pl_system *system)
 {
     if (!system)
         return;
+    pl_watches_notify(system);
     while (system->loops)
         pl_loop_destroy(system->loops);
     for (pl_dat *dat = system->dats, *next; dat; dat = next) {
@@ -104,6 +107,8 @@ pl_status pl_system_set_option(pl_system *system, const char *name, const char *
     system->options = options;
     for (pl_loop *loop = system->loops; loop; loop = loop->next)
         pl_plan_reset(loop);
+    for (pl_loop *loop = system->loops; loop; loop = loop->next)
+        PL_TRY(pl_checks_update(loop));
     return PL_OK;
 }
 
@@ -167,8 +172,19 @@ pl_array *pl_system_find_array(pl_system *system, const char *name)
     return array;
 }
 
+pl_system *pl_dat_system(const pl_dat *dat)
+{
+    return dat ? dat->system : NULL;
+}
+
+pl_system *pl_array_system(const pl_array *array)
+{
+    return array ? array->system : NULL;
+}
+
 void pl_system_unbind(pl_system *system, const void *object)
 {
+    pl_watches_notify(object);
     for (pl_loop *loop = system->loops; loop; loop = loop->next)
         for (pl_binding *b = loop->bindings; b && b < loop->bindings + loop->kernel.symbol_count;
              b++)

@@ -65,12 +65,6 @@ void pl_check_write(pl_context *context, const pl_token *name, const pl_symbol *
                    symbol->name);
 }
 
-static bool names_type(const pl_token *token)
-{
-    return pl_token_is(token, "const double float int long unsigned signed short char bool "
-                              "int32_t int64_t uint32_t uint64_t size_t static");
-}
-
 /* `real x[3];` and the like, whose type is the user's own. A macro might also stand there. */
 static bool follows_type_name(const pl_token *name)
 {
@@ -80,7 +74,7 @@ static bool follows_type_name(const pl_token *name)
            pl_token_is(next, "; , = [") && !pl_token_is(next + 1, "fmin fminf fmax fmaxf");
 }
 
-static bool is_declarator(const pl_token *name)
+bool pl_is_declarator(const pl_token *name)
 {
     if (follows_type_name(name))
         return true;
@@ -88,13 +82,13 @@ static bool is_declarator(const pl_token *name)
     while (pl_token_is(t, "*"))
         t--;
     if (!pl_token_is(t, ","))
-        return names_type(t);
+        return pl_token_names_type(t);
     /* A later declarator: find the start of the statement, which in practice is near. */
     for (int steps = 0; steps < 100 && t[-1].kind != TOKEN_END && !pl_token_is(t - 1, "; { ( [");
          steps++) {
         t--;
         t = pl_token_is(t, ") ] }") && t->partner ? t->partner : t;
-        if (names_type(t))
+        if (pl_token_names_type(t))
             return true;
     }
     return false;
@@ -110,8 +104,7 @@ static const pl_token *macro_parameters(const pl_token *t)
                : NULL;
 }
 
-/* Where the scope of a declarator ends. That of `for (...)` is taken to be the block around it. */
-static const pl_token *scope_end(const pl_tokens *tokens, const pl_token *name)
+const pl_token *pl_scope_end(const pl_tokens *tokens, const pl_token *name)
 {
     const pl_token *open = name->enclosing;
     while (open && !pl_token_is(open, "{"))
@@ -139,8 +132,8 @@ const pl_symbol *const *pl_find_objects(pl_context *context, const pl_tokens *to
             objects[t - tokens->first] = symbol;
         if (symbol->kind != SYMBOL_ARRAY || (hidden_until[s] && t < hidden_until[s]))
             continue;
-        if (is_declarator(t))
-            hidden_until[s] = scope_end(tokens, t);
+        if (pl_is_declarator(t))
+            hidden_until[s] = pl_scope_end(tokens, t);
         else
             objects[t - tokens->first] = symbol;
     }

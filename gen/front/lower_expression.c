@@ -1,7 +1,7 @@
 /* Lowers C's operators, with its rules for types. */
 #include "gen/front/lowering.h"
 
-enum { MAX_WORK = 200000, MAX_NODES = 40000, MAX_DEPTH = 1000 };
+enum { MAX_WORK = 200000, MAX_NODES = 40000, MAX_DEPTH = 1000, MAX_CELL_WORK = 2000000 };
 
 ir_type pl_common_type(ir_type a, ir_type b)
 {
@@ -17,7 +17,7 @@ static ir_node *divide_integers(lowering *l, const pl_token *sign, ir_op op, ir_
     ir_node *by_minus_one = b->type == IR_I32 || b->type == IR_I64
                                 ? pl_ir_binary(g, IR_EQUAL, b, pl_ir_integer(g, b->type, -1))
                                 : pl_no_lanes(l);
-    pl_lower_fault(l, sign, by_zero);
+    pl_lower_fault(l, FAULT_DIVISION, sign, by_zero, NULL);
     a = pl_ir_select(g, by_minus_one, pl_ir_unary(g, IR_NEGATE, a), a);
     b = pl_ir_select(g, pl_or(l, by_zero, by_minus_one), pl_ir_integer(g, b->type, 1), b);
     return pl_ir_binary(g, op, a, b);
@@ -176,6 +176,13 @@ static ir_node *dispatch(lowering *l, const expression *e, bool value_is_used)
 void pl_lower_descend(lowering *l)
 {
     if (++l->work > MAX_WORK || l->graph->node_count > MAX_NODES || ++l->depth > MAX_DEPTH)
+        pl_unsupported(l->context, NULL, "a body too large to vectorise");
+}
+
+void pl_lower_spend(lowering *l, int64_t cells)
+{
+    l->cell_work += cells;
+    if (l->cell_work > MAX_CELL_WORK)
         pl_unsupported(l->context, NULL, "a body too large to vectorise");
 }
 

@@ -74,6 +74,6 @@ ir_node *pl_lower_guards(lowering *l)
                                     .symbol = pl_find_hidden(kernel, HIDDEN_BONDS_FOUND),
                                     .index = pl_ir_integer(g, IR_I32, 0),
                                     .value = pl_ir_convert(g, IR_I32, bonded),
-                                    .mask = pl_ir_input(g, IR_ACTIVE, IR_BOOL, 0, 0)});
+                                    .mask = pl_ir_active(g)});
     return pl_and(l, lanes, bonded);
 }

@@ -49,7 +49,7 @@ static ir_node *lower_composite(lowering *l, const pl_token *name, ir_node *a)
     }
     a = pl_ir_convert(g, IR_F64, a);
     if (pl_token_is(name, "isnan"))
-        return pl_not(l, pl_ir_binary(g, IR_EQUAL, a, a));
+        return pl_ir_is_nan(g, a);
     if (pl_token_is(name, "isfinite"))
         return pl_ir_binary(g, IR_LESS, pl_ir_call(g, "fabs", a, NULL),
                             pl_ir_real(g, IR_F64, HUGE_VAL));

@@ -11,9 +11,12 @@ typedef struct carried {
 
 static void carry(lowering *l, carried **list, ir_node **cells, int64_t count)
 {
-    for (const carried *c = *list; c; c = c->next)
+    for (const carried *c = *list; c; c = c->next) {
+        pl_lower_spend(l, 1);
         if (c->cell == cells)
             return;
+    }
+    pl_lower_spend(l, cells ? count : 0);
     for (int64_t k = 0; cells && k < count; k++) {
         carried *c = PL_NEW(l->context, carried, 1);
         *c = (carried){.cell = cells + k, .on_entry = cells[k], .next = *list};
@@ -26,6 +29,7 @@ static void carry(lowering *l, carried **list, ir_node **cells, int64_t count)
 static void find_in_expression(lowering *l, const pl_token *start, const expression *e,
                                carried **list)
 {
+    pl_lower_spend(l, 1);
     if (e->kind == EXPRESSION_ASSIGNMENT) {
         const expression *target = e->operands;
         if (target->kind == EXPRESSION_SYMBOL)
@@ -40,6 +44,7 @@ static void find_in_expression(lowering *l, const pl_token *start, const express
 
 static void find_carried(lowering *l, const pl_token *start, const statement *s, carried **list)
 {
+    pl_lower_spend(l, 1);
     if (s->value)
         find_in_expression(l, start, s->value, list);
     if (s->step)
@@ -97,7 +102,7 @@ static void lower_masked_loop(lowering *l, const statement *s, carried *list)
     ir_node *entering = s->tests_last ? l->mask : pl_and(l, l->mask, lower_test(l, s));
     /* Garbage on an idle lane must not keep the loop going. */
     if (!l->loop)
-        entering = pl_and(l, entering, pl_ir_input(g, IR_ACTIVE, IR_BOOL, 0, 0));
+        entering = pl_and(l, entering, pl_ir_active(g));
     ir_loop *loop = l->loop = pl_ir_loop(g, l->loop);
     l->mask = loop->mask = pl_ir_phi(g, loop, entering);
     for (carried *c = list; c; c = c->next) {
@@ -119,6 +124,7 @@ void pl_lower_loop(lowering *l, const statement *s)
 {
     carried *list = NULL;
     find_carried(l, s->body->token, s, &list);
+    carry(l, &list, l->fault, FAULT_CELLS);
     const lowering entry = *l;
     const ir_node *returned = l->call->returned;
     ir_effect **last_effect = l->graph->last_effect;

@@ -3,21 +3,6 @@
 
 #include <math.h>
 
-static ir_node *real(lowering *l, double value)
-{
-    return pl_ir_real(l->graph, IR_F64, value);
-}
-
-static ir_node *times(lowering *l, ir_node *a, ir_node *b)
-{
-    return pl_ir_binary(l->graph, IR_MULTIPLY, a, b);
-}
-
-static ir_node *plus(lowering *l, ir_node *a, ir_node *b)
-{
-    return pl_ir_binary(l->graph, IR_ADD, a, b);
-}
-
 static ir_node *lower_table(lowering *l, const expression *e, const pl_symbol *table)
 {
     ir_node *row = pl_lower_index(l, e, e->operands, table->length);
@@ -35,14 +20,18 @@ static ir_node *lower_spline(lowering *l, const expression *e, const pl_symbol *
     const double scale = (double)(spline->length - 1) / (spline->last - spline->first);
     ir_node *table = pl_lower_index(l, e, e->operands, spline->integer);
     ir_node *x = pl_ir_convert(g, IR_F64, pl_lower_value(l, e->operands->next));
-    ir_node *along = plus(l, times(l, x, real(l, scale)), real(l, 1 - spline->first * scale));
+    ir_node *along = pl_ir_plus(g, pl_ir_times(g, x, pl_ir_double(g, scale)),
+                                pl_ir_double(g, 1 - spline->first * scale));
     /* In this order NaN takes piece 0, and stays in `t`. */
-    ir_node *piece = pl_ir_call(g, "floor", along, NULL), *last = real(l, (double)spline->length);
-    piece = pl_ir_select(g, pl_ir_binary(g, IR_LESS, real(l, 0), piece), piece, real(l, 0));
+    ir_node *piece = pl_ir_call(g, "floor", along, NULL),
+            *last = pl_ir_double(g, (double)spline->length);
+    piece = pl_ir_select(g, pl_ir_binary(g, IR_LESS, pl_ir_double(g, 0), piece), piece,
+                         pl_ir_double(g, 0));
     piece = pl_ir_select(g, pl_ir_binary(g, IR_LESS, piece, last), piece, last);
     ir_node *t = pl_ir_binary(g, IR_SUBTRACT, along, piece);
-    ir_node *row = plus(l, times(l, table, pl_ir_integer(g, IR_I32, spline->length + 1)),
-                        pl_ir_convert(g, IR_I32, piece));
+    ir_node *row =
+        pl_ir_plus(g, pl_ir_times(g, table, pl_ir_integer(g, IR_I32, spline->length + 1)),
+                   pl_ir_convert(g, IR_I32, piece));
 
     const bool is_slope = pl_token_is(e->token + 2, "slope");
     ir_node *result = NULL;
@@ -52,10 +41,10 @@ static ir_node *lower_spline(lowering *l, const expression *e, const pl_symbol *
                                                .symbol = e->symbol,
                                                .index = power,
                                                .arguments = {row}});
-        c = is_slope ? times(l, c, real(l, power)) : c;
-        result = result ? plus(l, times(l, result, t), c) : c;
+        c = is_slope ? pl_ir_times(g, c, pl_ir_double(g, power)) : c;
+        result = result ? pl_ir_plus(g, pl_ir_times(g, result, t), c) : c;
     }
-    return is_slope ? times(l, result, real(l, scale)) : result;
+    return is_slope ? pl_ir_times(g, result, pl_ir_double(g, scale)) : result;
 }
 
 static ir_node *lower_random(lowering *l, const expression *e)
@@ -81,12 +70,14 @@ static ir_node *lower_random(lowering *l, const expression *e)
     if (pl_token_is(e->token + 2, "uniform pair_uniform"))
         return uniform[0];
     /* Box and Muller's transform. */
-    ir_node *radius =
-        pl_ir_call(g, "sqrt", times(l, pl_ir_call(g, "log", uniform[0], NULL), real(l, -2)), NULL);
-    return times(l, radius, pl_ir_call(g, "cos", times(l, uniform[1], real(l, 2 * M_PI)), NULL));
+    ir_node *radius = pl_ir_call(
+        g, "sqrt", pl_ir_times(g, pl_ir_call(g, "log", uniform[0], NULL), pl_ir_double(g, -2)),
+        NULL);
+    return pl_ir_times(
+        g, radius,
+        pl_ir_call(g, "cos", pl_ir_times(g, uniform[1], pl_ir_double(g, 2 * M_PI)), NULL));
 }
 
-/* An offer is an effect for each of its values, in a row. */
 static void lower_offer(lowering *l, const expression *e, const pl_symbol *array)
 {
     ir_graph *g = l->graph;
@@ -96,15 +87,8 @@ static void lower_offer(lowering *l, const expression *e, const pl_symbol *array
     int count = 0;
     for (const expression *value = e->operands; value; value = value->next)
         values[count++] = pl_ir_convert(g, pl_ir_type_of(array->type), pl_lower_value(l, value));
-    ir_node *lanes =
-        l->loop ? l->mask : pl_and(l, l->mask, pl_ir_input(g, IR_ACTIVE, IR_BOOL, 0, 0));
-    for (int k = 0; k < count; k++)
-        pl_ir_add_effect(g, (ir_effect){.kind = EFFECT_OFFER,
-                                        .target = TARGET_ARRAY,
-                                        .symbol = e->symbol,
-                                        .index = pl_ir_integer(g, IR_I32, k),
-                                        .value = values[k],
-                                        .mask = lanes});
+    ir_node *lanes = l->loop ? l->mask : pl_and(l, l->mask, pl_ir_active(g));
+    pl_ir_add_offer(g, e->symbol, values, lanes);
 }
 
 ir_node *pl_lower_object(lowering *l, const expression *e)

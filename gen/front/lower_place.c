@@ -12,11 +12,6 @@ static const pl_symbol *symbol_of(const lowering *l, const expression *e)
     return e->kind == EXPRESSION_SYMBOL ? &l->context->kernel->symbols[e->symbol] : NULL;
 }
 
-static ir_node *active(lowering *l)
-{
-    return pl_ir_input(l->graph, IR_ACTIVE, IR_BOOL, 0, 0);
-}
-
 static ir_node *index_constant(lowering *l, int64_t index)
 {
     return pl_ir_integer(l->graph, index > INT32_MAX ? IR_I64 : IR_I32, index);
@@ -28,24 +23,14 @@ static void reduce(lowering *l, ir_effect effect, ir_node *lanes)
     ir_graph *g = l->graph;
     lanes = pl_and(l, l->mask, lanes);
     if (effect.index->op == IR_CONSTANT) {
-        effect.mask = l->loop ? l->loop->mask : active(l);
+        effect.mask = l->loop ? l->loop->mask : pl_ir_active(l->graph);
         if (lanes != effect.mask)
             effect.value = pl_ir_select(g, lanes, effect.value,
                                         pl_ir_identity(g, effect.kind, effect.value->type));
     } else {
-        effect.mask = l->loop ? lanes : pl_and(l, active(l), lanes);
+        effect.mask = l->loop ? lanes : pl_and(l, pl_ir_active(l->graph), lanes);
     }
     pl_ir_add_effect(g, effect);
-}
-
-void pl_lower_fault(lowering *l, const pl_token *at, ir_node *lanes)
-{
-    const ir_effect fault = {.kind = EFFECT_OR,
-                             .target = TARGET_FAULT,
-                             .index = index_constant(l, at->text - l->context->kernel->body + 1),
-                             .value = pl_and(l, l->mask, lanes),
-                             .mask = l->loop ? l->loop->mask : active(l)};
-    pl_ir_add_effect(l->graph, fault);
 }
 
 /* Appends one subscript to the place's index. */
@@ -66,7 +51,7 @@ static void subscript(lowering *l, place *p, const expression *e, int64_t extent
     if (pl_ir_is(in_range, 0) && !pl_ir_is(l->mask, 0) &&
         (pl_ir_is(l->mask, 1) || e->kind == EXPRESSION_NUMBER))
         pl_refuse_index(l->context, name, index->constant.integer, extent);
-    pl_lower_fault(l, name, pl_not(l, in_range));
+    pl_lower_fault(l, FAULT_INDEX, name, pl_not(l, in_range), index);
     ir_node *earlier = pl_ir_binary(g, IR_MULTIPLY, pl_ir_convert(g, type, p->index), limit);
     p->index = pl_ir_binary(g, IR_ADD, earlier, pl_ir_select(g, in_range, index, zero));
     if (p->index->op == IR_CONSTANT)
@@ -109,6 +94,7 @@ place pl_lower_place(lowering *l, const expression *e)
     if (p.index->op != IR_CONSTANT && !is_array && p.length > MAX_SELECT_CHAIN)
         pl_unsupported(l->context, e->token->text, "a computed index into more than %d values",
                        MAX_SELECT_CHAIN);
+    pl_lower_spend(l, p.index->op == IR_CONSTANT || is_array ? 0 : p.length);
     return p;
 }
 
@@ -236,7 +222,7 @@ static void lower_extremum(lowering *l, const place *p, const expression *assign
     for (int k = first_choice(p); k <= last_choice(p); k++) {
         ir_node *old = p->cells[k];
         ir_node *wins = pl_ir_binary(g, IR_LESS, is_min ? value : old, is_min ? old : value);
-        wins = pl_or(l, wins, pl_not(l, pl_ir_binary(g, IR_EQUAL, old, old)));
+        wins = pl_or(l, wins, pl_ir_is_nan(g, old));
         p->cells[k] =
             pl_ir_select(g, pl_and(l, pl_and(l, l->mask, chooses(l, p, k)), wins), value, old);
     }
@@ -274,6 +260,7 @@ static void lower_increment(lowering *l, const place *p, const expression *assig
         needs_order(l, e);
     }
     ir_node *value = pl_lower_value(l, e->next);
+    pl_lower_nan_check(l, e->token, value, NULL);
     /* Each step truncates the running total, which no sum of separate terms can match. */
     if (!pl_ir_is_real(p->type) && !is_whole(value, 0))
         pl_unsupported(l->context, e->token->text, "a fraction may be added to the integers `%.*s`",
@@ -302,9 +289,13 @@ ir_node *pl_lower_assignment(lowering *l, const expression *e, bool value_is_use
         return NULL;
     }
     ir_node *value = pl_lower_value(l, target->next), *old = NULL;
+    if (symbol)
+        pl_lower_nan_check(l, target->token, value, NULL);
     if (!pl_token_is(e->token, "=")) {
         old = pl_place_read(l, &p);
         value = pl_lower_arithmetic(l, e->token, old, value);
+        if (symbol)
+            pl_lower_nan_check(l, target->token, value, old);
     }
     value = pl_ir_convert(l->graph, p.type, value);
     write_cells(l, &p, value);
@@ -347,5 +338,5 @@ void pl_store_rows(lowering *l)
                                                        .symbol = s,
                                                        .index = index_constant(l, k),
                                                        .value = l->rows[s][k],
-                                                       .mask = active(l)});
+                                                       .mask = pl_ir_active(l->graph)});
 }

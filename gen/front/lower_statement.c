@@ -48,6 +48,7 @@ static void size_variable(lowering *l, variable *v, const expression *initialise
         v->extents[axis] = (int)extent;
         v->cell_count *= (int)extent;
     }
+    pl_lower_spend(l, v->cell_count);
     v->cells = PL_NEW(l->context, ir_node *, v->cell_count);
     for (int k = 0; k < v->cell_count; k++)
         v->cells[k] = initialiser ? pl_ir_integer(l->graph, v->type, 0) : undefined(l, v->type);
@@ -89,6 +90,8 @@ static void lower_jump(lowering *l, const statement *s)
     call_frame *call = l->call;
     if (s->value) {
         ir_node *value = pl_ir_convert(l->graph, call->result->type, pl_lower_value(l, s->value));
+        if (!call->function)
+            pl_lower_nan_check(l, s->token, value, NULL);
         call->result = pl_ir_select(l->graph, l->mask, value, call->result);
     }
     if (s->kind == STATEMENT_RETURN)
@@ -166,17 +169,17 @@ ir_graph *pl_lower(pl_context *context, const pl_tokens *tokens, const statement
     call_frame frame = {pl_no_lanes(&l), pl_ir_real(graph, IR_F64, 0), NULL};
     l.call = &frame;
     pl_open_rows(&l);
+    pl_open_faults(&l);
     ir_node *chosen = l.mask = pl_lower_guards(&l);
     pl_lower_statement(&l, body);
     pl_store_rows(&l);
+    pl_close_faults(&l);
     if (kernel->is_energy)
-        pl_ir_add_effect(
-            graph,
-            (ir_effect){.kind = EFFECT_SUM,
-                        .target = TARGET_I,
-                        .symbol = PL_NO_SYMBOL,
-                        .index = pl_ir_integer(graph, IR_I32, 0),
-                        .value = pl_ir_given(chosen, frame.result),
-                        .mask = pl_and(&l, chosen, pl_ir_input(graph, IR_ACTIVE, IR_BOOL, 0, 0))});
+        pl_ir_add_effect(graph, (ir_effect){.kind = EFFECT_SUM,
+                                            .target = TARGET_I,
+                                            .symbol = PL_NO_SYMBOL,
+                                            .index = pl_ir_integer(graph, IR_I32, 0),
+                                            .value = pl_ir_given(chosen, frame.result),
+                                            .mask = pl_and(&l, chosen, pl_ir_active(graph))});
     return graph;
 }

@@ -5,10 +5,13 @@
 #ifndef PL_GEN_LOWERING_H
 #define PL_GEN_LOWERING_H
 
+#include "gen/faults.h"
 #include "gen/front/syntax.h"
 
 /* A computed index into cells or components is a chain of selects, so these stay small. */
 enum { MAX_LOCAL_CELLS = 256, MAX_SELECT_CHAIN = 64 };
+
+enum { FAULT_CELLS = 2 };
 
 typedef struct {
     ir_node *returned; /* the lanes that have left the function */
@@ -25,7 +28,9 @@ typedef struct {
     int jumps, exits; /* counts of any jumps, and of `break` and `return`, met so far */
     call_frame *call;
     ir_node ***rows; /* by symbol: the cells of a dat that a particle loop writes */
+    ir_node **fault; /* in checking mode: FAULT_CELLS cells for the first fault */
     int work, depth;
+    int64_t cell_work;
 } lowering;
 
 /* Something to read or assign: one of `length` cells, components or elements. */
@@ -40,6 +45,7 @@ typedef struct {
 
 /* ---- lower_expression.c ---- */
 void pl_lower_descend(lowering *l); /* guards size and recursion; the caller lowers `depth` again */
+void pl_lower_spend(lowering *l, int64_t cells); /* counts work on that many cells */
 ir_node *pl_lower_value(lowering *l, const expression *e);
 ir_node *pl_lower_condition(lowering *l, const expression *e);
 void pl_lower_discarded(lowering *l, const expression *e);
@@ -56,9 +62,17 @@ place pl_lower_place(lowering *l, const expression *e);
 ir_node *pl_lower_index(lowering *l, const expression *e, const expression *index, int64_t extent);
 ir_node *pl_place_read(lowering *l, const place *p);
 ir_node *pl_lower_assignment(lowering *l, const expression *e, bool value_is_used);
-void pl_lower_fault(lowering *l, const pl_token *at, ir_node *lanes);
 void pl_open_rows(lowering *l);
 void pl_store_rows(lowering *l);
+
+/* ---- lower_fault.c ---- */
+void pl_open_faults(lowering *l);
+void pl_close_faults(lowering *l);
+/* `index` is NULL unless the kind is FAULT_INDEX. */
+void pl_lower_fault(lowering *l, pl_fault_kind kind, const pl_token *at, ir_node *lanes,
+                    ir_node *index);
+/* In checking mode, a fault where `value` is NaN and `old`, unless it is NULL, was not. */
+void pl_lower_nan_check(lowering *l, const pl_token *at, ir_node *value, ir_node *old);
 
 /* ---- lower_object.c ---- */
 ir_node *pl_lower_object(lowering *l, const expression *e);

@@ -8,8 +8,11 @@ enum { GUARD_TOKENS = 8 };
 bool pl_token_is(const pl_token *token, const char *words)
 {
     for (const char *word = words; *word;) {
-        const size_t length = strcspn(word, " ");
-        if (length == (size_t)token->length && !memcmp(word, token->text, length))
+        int length = 0;
+        while (word[length] && word[length] != ' ')
+            length++;
+        if (length == token->length && *word == *token->text &&
+            !memcmp(word, token->text, (size_t)length))
             return true;
         word += length + (word[length] == ' ');
     }
@@ -27,6 +30,12 @@ bool pl_token_is_keyword(const pl_token *token)
                               "enum extern false float for goto if inline int long register "
                               "restrict return short signed sizeof static struct switch true "
                               "typedef typeof union unsigned void volatile while");
+}
+
+bool pl_token_names_type(const pl_token *token)
+{
+    return pl_token_is(token, "const double float int long unsigned signed short char bool "
+                              "int32_t int64_t uint32_t uint64_t size_t static");
 }
 
 bool pl_token_is_assignment(const pl_token *token)
@@ -105,7 +114,7 @@ static const char *scan_token(const char *p, token_kind *kind)
         return p + (*p == quote);
     }
     *kind = TOKEN_PUNCTUATION;
-    for (int length = 3; length > 1; length--) {
+    for (int length = 3; length > 1 && p[1] && strchr("<>.+-=&|#", p[1]); length--) {
         const pl_token trial = {.text = p, .length = length};
         if (strnlen(p, 3) >= (size_t)length &&
             pl_token_is(&trial, "<<= >>= ... -> ++ -- << >> <= >= == != && || += -= *= /= %= "

@@ -33,6 +33,7 @@ const pl_token *pl_find_statements(const pl_token *first);
 bool pl_token_is(const pl_token *token, const char *words);
 bool pl_tokens_equal(const pl_token *a, const pl_token *b);
 bool pl_token_is_keyword(const pl_token *token);
+bool pl_token_names_type(const pl_token *token);
 bool pl_token_is_assignment(const pl_token *token);
 
 #endif

@@ -1,4 +1,5 @@
 /* Makes and numbers the IR's nodes, loops and effects. */
+#include "gen/faults.h"
 #include "gen/ir/ir.h"
 
 #include <math.h>
@@ -94,11 +95,21 @@ ir_node *pl_ir_input(ir_graph *graph, ir_op op, ir_type type, int symbol, int in
     return pl_ir_intern(graph, (ir_node){.op = op, .type = type, .symbol = symbol, .index = index});
 }
 
+ir_node *pl_ir_active(ir_graph *graph)
+{
+    return pl_ir_input(graph, IR_ACTIVE, IR_BOOL, 0, 0);
+}
+
 bool pl_ir_is(const ir_node *node, double value)
 {
     return node->op == IR_CONSTANT &&
            (pl_ir_is_real(node->type) ? node->constant.real : (double)node->constant.integer) ==
                value;
+}
+
+bool pl_ir_is_reciprocal(const ir_node *node)
+{
+    return node->op == IR_DIVIDE && pl_ir_is_real(node->type) && pl_ir_is(node->arguments[0], 1);
 }
 
 ir_loop *pl_ir_loop(ir_graph *graph, ir_loop *parent)
@@ -139,6 +150,30 @@ void pl_ir_add_effect(ir_graph *graph, ir_effect effect)
     *added = effect;
     added->next = NULL;
     graph->last_effect = &added->next;
+}
+
+void pl_ir_add_offer(ir_graph *graph, int symbol, ir_node *const *values, ir_node *mask)
+{
+    for (int k = 0; k < graph->context->kernel->symbols[symbol].length; k++)
+        pl_ir_add_effect(graph, (ir_effect){.kind = EFFECT_OFFER,
+                                            .target = TARGET_ARRAY,
+                                            .symbol = symbol,
+                                            .index = pl_ir_integer(graph, IR_I32, k),
+                                            .value = values[k],
+                                            .mask = mask});
+}
+
+void pl_ir_offer_fault(ir_graph *graph, ir_node *lanes, ir_node *code, ir_node *bad_index)
+{
+    const pl_kernel *kernel = graph->context->kernel;
+    const int ids = pl_find_hidden(kernel, HIDDEN_IDS);
+    ir_node *const values[FAULT_VALUES] = {
+        [FAULT_CODE] = pl_ir_convert(graph, IR_I64, code),
+        [FAULT_I] = pl_ir_input(graph, IR_FIELD_I, IR_I64, ids, 0),
+        [FAULT_J] = pl_ir_input(graph, kernel->is_pair ? IR_FIELD_J : IR_FIELD_I, IR_I64, ids, 0),
+        [FAULT_BAD_INDEX] = bad_index};
+    pl_ir_add_offer(graph, pl_find_hidden(kernel, HIDDEN_FAULTS), values,
+                    pl_ir_binary(graph, IR_AND, lanes, pl_ir_active(graph)));
 }
 
 static void use(ir_live *live, ir_node *node)

@@ -143,7 +143,9 @@ ir_node *pl_ir_intern(ir_graph *graph, ir_node pattern);
 ir_node *pl_ir_real(ir_graph *graph, ir_type type, double value);
 ir_node *pl_ir_integer(ir_graph *graph, ir_type type, int64_t value); /* of any type */
 ir_node *pl_ir_input(ir_graph *graph, ir_op op, ir_type type, int symbol, int index);
+ir_node *pl_ir_active(ir_graph *graph);
 bool pl_ir_is(const ir_node *node, double value);
+bool pl_ir_is_reciprocal(const ir_node *node);
 
 ir_loop *pl_ir_loop(ir_graph *graph, ir_loop *parent);
 ir_node *pl_ir_phi(ir_graph *graph, ir_loop *loop, ir_node *on_entry);
@@ -153,6 +155,12 @@ ir_node *pl_ir_identity(ir_graph *graph, ir_effect_kind kind, ir_type type);
 
 /* Appends the effect, unless it can be seen to do nothing. */
 void pl_ir_add_effect(ir_graph *graph, ir_effect effect);
+
+/* An offer is an effect for each of its values, in a row. */
+void pl_ir_add_offer(ir_graph *graph, int symbol, ir_node *const *values, ir_node *mask);
+
+/* For checking mode: offers a fault on those of `lanes` that are active. */
+void pl_ir_offer_fault(ir_graph *graph, ir_node *lanes, ir_node *code, ir_node *bad_index);
 
 /* The nodes that the effects need, by rising id, and how often each id is used. */
 typedef struct {
@@ -172,6 +180,26 @@ ir_node *pl_ir_select(ir_graph *graph, ir_node *mask, ir_node *if_set, ir_node *
 ir_node *pl_ir_convert(ir_graph *graph, ir_type type, ir_node *a);
 ir_node *pl_ir_call(ir_graph *graph, const char *name, ir_node *a, ir_node *b);
 ir_node *pl_ir_power(ir_graph *graph, ir_node *base, int exponent);
+
+static inline ir_node *pl_ir_double(ir_graph *graph, double value)
+{
+    return pl_ir_real(graph, IR_F64, value);
+}
+
+static inline ir_node *pl_ir_plus(ir_graph *graph, ir_node *a, ir_node *b)
+{
+    return pl_ir_binary(graph, IR_ADD, a, b);
+}
+
+static inline ir_node *pl_ir_times(ir_graph *graph, ir_node *a, ir_node *b)
+{
+    return pl_ir_binary(graph, IR_MULTIPLY, a, b);
+}
+
+static inline ir_node *pl_ir_is_nan(ir_graph *graph, ir_node *a)
+{
+    return pl_ir_unary(graph, IR_NOT, pl_ir_binary(graph, IR_EQUAL, a, a));
+}
 
 /* The least r2 whose square root is not below `distance`. */
 double pl_ir_squared_bound(double distance);

@@ -7,23 +7,19 @@ typedef struct {
     const ir_node **inverse_root; /* by the id of x: the node 1/sqrt(x), or NULL */
 } facts;
 
-static bool is_reciprocal(const ir_node *node)
-{
-    return node->op == IR_DIVIDE && pl_ir_is_real(node->type) && pl_ir_is(node->arguments[0], 1);
-}
-
 static ir_node *share(rewriter *r, const ir_node *node)
 {
     const facts *f = r->state;
     if (f->sharp[node->id] || r->source->exact)
         return NULL;
-    if (is_reciprocal(node) && f->inverse_root[node->arguments[1]->id])
+    if (pl_ir_is_reciprocal(node) && f->inverse_root[node->arguments[1]->id])
         return pl_ir_power(r->target, pl_rewrite(r, f->inverse_root[node->arguments[1]->id]), 2);
     for (int k = 0; k < 2 && node->op == IR_MULTIPLY; k++) {
         const ir_node *factor = node->arguments[k], *divisor = factor->arguments[1];
-        if (is_reciprocal(factor) && factor->level == LEVEL_LANE && factor->loop == node->loop &&
-            r->live.uses[factor->id] == 1 && !f->inverse_root[divisor->id] &&
-            !pl_ir_is_call(divisor, "sqrt") && node->arguments[1 - k]->op != IR_DR)
+        if (pl_ir_is_reciprocal(factor) && factor->level == LEVEL_LANE &&
+            factor->loop == node->loop && r->live.uses[factor->id] == 1 &&
+            !f->inverse_root[divisor->id] && !pl_ir_is_call(divisor, "sqrt") &&
+            node->arguments[1 - k]->op != IR_DR)
             return pl_ir_binary(r->target, IR_DIVIDE, pl_rewrite(r, node->arguments[1 - k]),
                                 pl_rewrite(r, divisor));
     }
@@ -38,7 +34,7 @@ ir_graph *pl_share_divisions(const ir_graph *graph)
     for (int n = 0; n < r.live.count; n++) {
         const ir_node *node = r.live.nodes[n];
         /* Only r2 is known not to be negative, where the root would be NaN. */
-        if (is_reciprocal(node) && pl_ir_is_call(node->arguments[1], "sqrt") &&
+        if (pl_ir_is_reciprocal(node) && pl_ir_is_call(node->arguments[1], "sqrt") &&
             node->arguments[1]->arguments[0]->op == IR_R2)
             f.inverse_root[node->arguments[1]->arguments[0]->id] = node;
     }

@@ -1,6 +1,7 @@
 /* Turns a pair's energy into the effects that an energy loop's outputs ask for.
  *
  * Until the last step the energy u and the virial w = -r u'(r) travel as effects on no symbol. */
+#include "gen/faults.h"
 #include "gen/ir/math.h"
 #include "gen/passes/derivative.h"
 #include "gen/passes/passes.h"
@@ -14,16 +15,6 @@ typedef struct {
     ir_node *values[2], *mask;
 } terms;
 
-static ir_node *real(ir_graph *g, double value)
-{
-    return pl_ir_real(g, IR_F64, value);
-}
-
-static ir_node *times(ir_graph *g, ir_node *a, ir_node *b)
-{
-    return pl_ir_binary(g, IR_MULTIPLY, a, b);
-}
-
 static ir_node *squared_distance(ir_graph *g)
 {
     return pl_ir_input(g, IR_R2, IR_F64, 0, 0);
@@ -33,7 +24,7 @@ static ir_node *squared_distance(ir_graph *g)
 static terms take_terms(rewriter *r, bool keeps_others)
 {
     ir_graph *g = r->target;
-    terms t = {{real(g, 0), real(g, 0)}, pl_ir_integer(g, IR_BOOL, 0)};
+    terms t = {{pl_ir_double(g, 0), pl_ir_double(g, 0)}, pl_ir_integer(g, IR_BOOL, 0)};
     for (const ir_effect *effect = r->source->effects; effect; effect = effect->next) {
         if (effect->symbol == PL_NO_SYMBOL) {
             ir_node **value = &t.values[effect->index->constant.integer];
@@ -77,7 +68,7 @@ static ir_graph *add_virial(const ir_graph *graph)
 
 static ir_node *at_cutoff(rewriter *r, const ir_node *node)
 {
-    return node->op == IR_R2 ? real(r->target, *(const double *)r->state) : NULL;
+    return node->op == IR_R2 ? pl_ir_double(r->target, *(const double *)r->state) : NULL;
 }
 
 /* From just inside, where the body's own test of the cutoff still holds in its own precision. */
@@ -94,11 +85,12 @@ static ir_graph *shift(const ir_graph *graph, bool may_use_float)
     t.values[ENERGY] = pl_ir_binary(g, IR_SUBTRACT, t.values[ENERGY], at_edge.values[ENERGY]);
     if (kernel->shift == PL_SHIFT_FORCE) {
         ir_node *distance = pl_ir_call(g, "sqrt", squared_distance(g), NULL);
-        ir_node *force = times(g, at_edge.values[VIRIAL], real(g, 1 / kernel->cutoff));
-        ir_node *inside = pl_ir_binary(g, IR_SUBTRACT, distance, real(g, kernel->cutoff));
-        t.values[ENERGY] = pl_ir_binary(g, IR_ADD, t.values[ENERGY], times(g, inside, force));
+        ir_node *force =
+            pl_ir_times(g, at_edge.values[VIRIAL], pl_ir_double(g, 1 / kernel->cutoff));
+        ir_node *inside = pl_ir_binary(g, IR_SUBTRACT, distance, pl_ir_double(g, kernel->cutoff));
+        t.values[ENERGY] = pl_ir_binary(g, IR_ADD, t.values[ENERGY], pl_ir_times(g, inside, force));
         t.values[VIRIAL] =
-            pl_ir_binary(g, IR_SUBTRACT, t.values[VIRIAL], times(g, distance, force));
+            pl_ir_binary(g, IR_SUBTRACT, t.values[VIRIAL], pl_ir_times(g, distance, force));
     }
     return finish_with(&r, &t);
 }
@@ -116,8 +108,8 @@ static ir_node *inverse_square(const rewriter *r)
             divisor &&
             (pl_ir_is_call(divisor, "sqrt") ? divisor->arguments[0] : divisor)->op == IR_R2;
     }
-    ir_node *softening = real(g, is_singular ? 0 : 1e-24 * g->cutoff2);
-    return pl_ir_binary(g, IR_DIVIDE, real(g, 1),
+    ir_node *softening = pl_ir_double(g, is_singular ? 0 : 1e-24 * g->cutoff2);
+    return pl_ir_binary(g, IR_DIVIDE, pl_ir_double(g, 1),
                         pl_ir_binary(g, IR_ADD, squared_distance(g), softening));
 }
 
@@ -129,10 +121,25 @@ static void add_virial_output(ir_graph *g, int symbol, ir_node *half_virial, ir_
     for (int k = 0; k < length; k++) {
         ir_node *a = pl_ir_input(g, IR_DR, IR_F64, 0, length == 6 ? axes_of_six[k][0] : k / 3);
         ir_node *b = pl_ir_input(g, IR_DR, IR_F64, 0, length == 6 ? axes_of_six[k][1] : k % 3);
-        ir_node *value = a->index > b->index ? times(g, times(g, half_force, b), a)
-                                             : times(g, times(g, half_force, a), b);
+        ir_node *value = a->index > b->index ? pl_ir_times(g, pl_ir_times(g, half_force, b), a)
+                                             : pl_ir_times(g, pl_ir_times(g, half_force, a), b);
         add_sum(g, TARGET_ARRAY, symbol, k, length == 1 ? half_virial : value, mask);
     }
+}
+
+/* A finite energy can still have no slope, and an infinite one no direction. */
+static void check_outputs(ir_graph *g)
+{
+    const pl_kernel *kernel = g->context->kernel;
+    ir_node *lanes = pl_ir_integer(g, IR_BOOL, 0);
+    for (const ir_effect *effect = g->effects; effect; effect = effect->next)
+        if (effect->kind == EFFECT_SUM)
+            lanes =
+                pl_ir_binary(g, IR_OR, lanes,
+                             pl_ir_binary(g, IR_AND, effect->mask, pl_ir_is_nan(g, effect->value)));
+    pl_ir_offer_fault(g, lanes,
+                      pl_ir_integer(g, IR_I32, pl_fault_code(kernel, FAULT_OUTPUT, kernel->body)),
+                      pl_ir_integer(g, IR_I64, 0));
 }
 
 /* `mirrored` has both orders of the pair. Their mean is its energy, and each order counts half. */
@@ -142,20 +149,24 @@ static ir_graph *add_outputs(const ir_graph *mirrored)
     rewriter r = pl_rewriter(mirrored, NULL, NULL, NULL);
     ir_graph *g = r.target;
     const terms both = take_terms(&r, true);
-    ir_node *force = times(g, times(g, both.values[VIRIAL], real(g, 0.5)), inverse_square(&r));
+    ir_node *force = pl_ir_times(g, pl_ir_times(g, both.values[VIRIAL], pl_ir_double(g, 0.5)),
+                                 inverse_square(&r));
     int symbol = pl_find_hidden(kernel, HIDDEN_FORCE);
     for (int k = 0; k < 3 && symbol >= 0; k++)
-        add_sum(g, TARGET_I, symbol, k,
-                pl_ir_unary(g, IR_NEGATE, times(g, force, pl_ir_input(g, IR_DR, IR_F64, 0, k))),
-                both.mask);
+        add_sum(
+            g, TARGET_I, symbol, k,
+            pl_ir_unary(g, IR_NEGATE, pl_ir_times(g, force, pl_ir_input(g, IR_DR, IR_F64, 0, k))),
+            both.mask);
     symbol = pl_find_hidden(kernel, HIDDEN_ENERGY);
     if (symbol >= 0)
-        add_sum(g, TARGET_ARRAY, symbol, 0, times(g, both.values[ENERGY], real(g, 0.25)),
-                both.mask);
+        add_sum(g, TARGET_ARRAY, symbol, 0,
+                pl_ir_times(g, both.values[ENERGY], pl_ir_double(g, 0.25)), both.mask);
     symbol = pl_find_hidden(kernel, HIDDEN_VIRIAL);
     if (symbol >= 0)
-        add_virial_output(g, symbol, times(g, both.values[VIRIAL], real(g, 0.25)),
-                          times(g, force, real(g, 0.5)), both.mask);
+        add_virial_output(g, symbol, pl_ir_times(g, both.values[VIRIAL], pl_ir_double(g, 0.25)),
+                          pl_ir_times(g, force, pl_ir_double(g, 0.5)), both.mask);
+    if (pl_is_checked(kernel))
+        check_outputs(g);
     return pl_rewrite_finish(&r);
 }
 

@@ -9,7 +9,7 @@ static ir_node *calm_arguments(rewriter *r, const ir_node *node)
         pl_math_functions[node->index].form == FORM_INLINE)
         return NULL;
     ir_graph *g = r->target;
-    ir_node *active = pl_ir_input(g, IR_ACTIVE, IR_BOOL, 0, 0), *arguments[2] = {0};
+    ir_node *active = pl_ir_active(g), *arguments[2] = {0};
     ir_node *ordinary = pl_ir_real(g, node->type, pl_ir_is_call(node, "acosh") ? 2 : 0.5);
     for (int k = 0; k < 2 && node->arguments[k]; k++) {
         arguments[k] = pl_rewrite(r, node->arguments[k]);

@@ -43,16 +43,6 @@ static int by_rank(const void *left, const void *right)
     return rank(a) != rank(b) ? rank(a) - rank(b) : a->id - b->id;
 }
 
-static bool is_reciprocal(const ir_node *node)
-{
-    return node->op == IR_DIVIDE && pl_ir_is(node->arguments[0], 1);
-}
-
-static ir_node *multiply(ir_graph *g, ir_node *a, ir_node *b)
-{
-    return pl_ir_binary(g, IR_MULTIPLY, a, b);
-}
-
 static ir_node *reciprocal(ir_graph *g, ir_node *a)
 {
     return pl_ir_binary(g, IR_DIVIDE, pl_ir_real(g, a->type, 1), a);
@@ -61,7 +51,7 @@ static ir_node *reciprocal(ir_graph *g, ir_node *a)
 /* Whether a square root is among the factors, to vanish when the value is squared. */
 static bool has_root(const ir_node *a, int depth)
 {
-    if (depth == MAX_ROOT_DEPTH || (a->op != IR_MULTIPLY && !is_reciprocal(a)))
+    if (depth == MAX_ROOT_DEPTH || (a->op != IR_MULTIPLY && !pl_ir_is_reciprocal(a)))
         return pl_ir_is_call(a, "sqrt");
     return has_root(a->arguments[0], depth + 1) || has_root(a->arguments[1], depth + 1);
 }
@@ -69,11 +59,12 @@ static bool has_root(const ir_node *a, int depth)
 static ir_node *square(ir_graph *g, ir_node *a)
 {
     if (!has_root(a, 0))
-        return multiply(g, a, a);
+        return pl_ir_times(g, a, a);
     if (a->op == IR_CALL)
         return a->arguments[0];
     ir_node *last = square(g, a->arguments[1]);
-    return a->op == IR_DIVIDE ? reciprocal(g, last) : multiply(g, square(g, a->arguments[0]), last);
+    return a->op == IR_DIVIDE ? reciprocal(g, last)
+                              : pl_ir_times(g, square(g, a->arguments[0]), last);
 }
 
 static ir_node *power(ir_graph *g, ir_node *base, int exponent)
@@ -81,7 +72,7 @@ static ir_node *power(ir_graph *g, ir_node *base, int exponent)
     if (exponent == 1)
         return base;
     ir_node *even = power(g, square(g, base), exponent / 2);
-    return exponent % 2 ? multiply(g, even, base) : even;
+    return exponent % 2 ? pl_ir_times(g, even, base) : even;
 }
 
 /* n if `a` is base^n by multiplications alone, or else 0. */
@@ -150,7 +141,7 @@ static ir_node *scale_affine(ir_graph *g, const ir_node *sum, ir_node *scale)
         return NULL;
     ir_node *x = sum->arguments[0], *slope = scale;
     if (x->op == IR_MULTIPLY && x->arguments[1]->op == IR_CONSTANT) {
-        slope = multiply(g, x->arguments[1], scale);
+        slope = pl_ir_times(g, x->arguments[1], scale);
         x = x->arguments[0];
     }
     /* A rounded c b would blur the exact zero of, say, r - r0. */
@@ -158,10 +149,10 @@ static ir_node *scale_affine(ir_graph *g, const ir_node *sum, ir_node *scale)
     int exponent;
     if (slope == scale && fabs(frexp(b, &exponent)) != 0.5)
         return NULL;
-    ir_node *offset = multiply(g, sum->arguments[1], scale);
+    ir_node *offset = pl_ir_times(g, sum->arguments[1], scale);
     if (!isnormal(slope->constant.real) || !isnormal(offset->constant.real))
         return NULL;
-    return pl_ir_binary(g, sum->op, multiply(g, x, slope), offset);
+    return pl_ir_binary(g, sum->op, pl_ir_times(g, x, slope), offset);
 }
 
 static ir_node *rebuild_product(rewriter *r, const ir_node *node)
@@ -187,7 +178,7 @@ static ir_node *rebuild_product(rewriter *r, const ir_node *node)
         run = 1;
         while (base->op != IR_DR && k + run < product.count && product.items[k + run].node == base)
             run++;
-        result = multiply(g, result, power(g, base, run));
+        result = pl_ir_times(g, result, power(g, base, run));
     }
     return product.constant < 0 ? pl_ir_unary(g, IR_NEGATE, result) : result;
 }
@@ -237,8 +228,8 @@ static ir_node *factor_quadratic(ir_graph *g, ir_node *sum)
         if (square->op != IR_MULTIPLY || square->arguments[0] != y || square->arguments[1] != y ||
             y->op == IR_DR)
             continue;
-        ir_node *linear = multiply(g, y, a);
-        return multiply(g, y, pl_ir_binary(g, sum->op, k ? b : linear, k ? linear : b));
+        ir_node *linear = pl_ir_times(g, y, a);
+        return pl_ir_times(g, y, pl_ir_binary(g, sum->op, k ? b : linear, k ? linear : b));
     }
     return sum;
 }

@@ -1,24 +1,15 @@
 /* Prints a loop whose body is the user's own text. The text comes last, so that its macros cannot
- * reach ours, and is changed only to check computed indices, to pass objects to their own calls,
- * and to rename some constants. */
+ * reach ours, and is changed only for checks, to pass objects to their own calls, and to rename
+ * some constants. */
+#include "gen/faults.h"
 #include "gen/front/access.h"
+#include "gen/front/operands.h"
 #include "gen/ordered/ordered.h"
-#include "gen/print/loops.h"
 #include "gen/print/pasted_bindings.h"
+#include "gen/print/paster.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-typedef struct {
-    pl_context *context;
-    const pl_tokens *tokens;
-    pl_text *text;
-    const char **before; /* by token: what to put in front of it, or NULL */
-    bool *is_global;     /* by symbol: a constant or scalar that the file-scope part uses */
-    const char *copied;  /* how far the body has been copied */
-    pl_insertion *insertions, **last;
-    bool is_ordered;
-} paster;
 
 static bool is_member_of_ours(const pl_token *t)
 {
@@ -40,11 +31,13 @@ static void plan_renaming(paster *p)
     }
 }
 
-/* What is put in later goes in front of what was there. */
-static void insert_before(paster *p, const pl_token *token, const char *text)
+void pl_paste_around(paster *p, const pl_token *first, const char *opening, const pl_token *end,
+                     const char *closing)
 {
-    const char **before = &p->before[token - p->tokens->first];
-    *before = pl_format(p->context, "%s%s", text, *before ? *before : "");
+    const char **before = &p->before[first - p->tokens->first];
+    *before = pl_format(p->context, "%s%s", opening, *before ? *before : "");
+    before = &p->before[end - p->tokens->first];
+    *before = pl_format(p->context, "%s%s", *before ? *before : "", closing);
 }
 
 static bool is_noted(const paster *p, const pl_token *name)
@@ -58,12 +51,16 @@ static bool is_noted(const paster *p, const pl_token *name)
 /* `| 0` refuses a real index, as C does. */
 static void check_subscript(paster *p, const pl_token *name, const pl_token *open, int64_t length)
 {
-    insert_before(p, open + 1,
-                  is_noted(p, name) ? pl_format(p->context, "pl_noted(%d, pl_run, (", name->symbol)
-                                    : "pl_checked(pl_run, (");
-    insert_before(p, open->partner,
-                  pl_format(p->context, ") | 0, %" PRId64 ", %td)", length,
-                            name->text - p->context->kernel->body + 1));
+    const char *spelled = pl_format(p->context, "%" PRId64, length);
+    if (pl_is_checked(p->context->kernel))
+        pl_paste_index_check(p, name, open + 1, open->partner, spelled);
+    pl_paste_around(p, open + 1,
+                    is_noted(p, name)
+                        ? pl_format(p->context, "pl_noted(%d, pl_run, (", name->symbol)
+                        : "pl_checked(pl_run, (",
+                    open->partner,
+                    pl_format(p->context, ") | 0, %s, %td)", spelled,
+                              name->text - p->context->kernel->body + 1));
 }
 
 static int count_arguments(const pl_token *open)
@@ -87,34 +84,38 @@ static void plan_object_use(paster *p, const pl_token *name, const pl_symbol *sy
     open = name + 3;
     if (!pl_token_is(name + 1, ".") || !pl_token_is(open, "(") || !open->partner)
         return;
+    if (symbol->kind == SYMBOL_SPLINE && pl_is_checked(context->kernel) &&
+        pl_argument_end(open + 1))
+        pl_paste_index_check(p, name, open + 1, pl_argument_end(open + 1),
+                             pl_format(context, "%" PRId64, symbol->integer));
     if (symbol->kind == SYMBOL_SPLINE)
-        insert_before(
+        pl_paste_around(
             p, open + 1,
-            pl_format(context, "&%s, %td, ", symbol->name, name->text - context->kernel->body + 1));
+            pl_format(context, "&%s, %td, ", symbol->name, name->text - context->kernel->body + 1),
+            open->partner, "");
     if (symbol->kind == SYMBOL_RANDOM)
-        insert_before(p, open + 1, pl_format(context, "&%s, ", symbol->name));
+        pl_paste_around(p, open + 1, pl_format(context, "&%s, ", symbol->name), open->partner, "");
     if (symbol->kind != SYMBOL_JOIN)
         return;
     if (count_arguments(open) != symbol->length)
         pl_mistake(context, name->text, "an offer to `%s` has %" PRId64 " values", symbol->name,
                    symbol->length);
-    insert_before(
+    pl_paste_around(
         p, open + 1,
-        pl_format(context, "pl_run, (const %s[]){", pl_plain_type_spelling(symbol->type)));
-    insert_before(p, open->partner, "}");
+        pl_format(context, "pl_run, (const %s[]){", pl_plain_type_spelling(symbol->type)),
+        open->partner, "}");
 }
 
 /* A reduced float array is summed in double, unless the body takes a pointer to it. */
 static void plan_checks(paster *p, pl_use *uses)
 {
     const pl_kernel *kernel = p->context->kernel;
-    const pl_symbol *const *objects = pl_find_objects(p->context, p->tokens);
     bool hides_uses = false; /* a macro may reach an array where no token names it */
     for (int s = 0; s < kernel->symbol_count; s++)
         uses[s] = (pl_use){.is_widened = true};
     for (const pl_token *t = p->tokens->first; t < p->tokens->end; t++) {
         pl_subscript use;
-        const bool matches = pl_match_subscript(kernel, p->tokens, objects, t, &use);
+        const bool matches = pl_match_subscript(kernel, p->tokens, p->objects, t, &use);
         const bool is_address = pl_takes_address(t);
         const int s = t->symbol;
         if (s >= 0 && (!matches || is_address))
@@ -179,6 +180,7 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
     pl_text *text = &program->source;
     paster p = {.context = context,
                 .tokens = tokens,
+                .objects = pl_find_objects(context, tokens),
                 .text = text,
                 .before = PL_NEW(context, const char *, tokens->end - tokens->first + 1),
                 .is_global = PL_NEW(context, bool, kernel->symbol_count),
@@ -186,6 +188,10 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
                 .last = &p.insertions,
                 .is_ordered = program->ordered};
     plan_renaming(&p);
+    if (pl_is_checked(kernel)) {
+        pl_paste_operator_checks(&p);
+        pl_paste_local_array_checks(&p);
+    }
     plan_checks(&p, program->uses);
     find_reads_at_j(&p, program->uses);
 
@@ -200,12 +206,16 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
                    pl_runtime_pasted_objects);
     if (program->ordered)
         pl_text_printf(text, "%s\n%s\n", pl_runtime_group, pl_runtime_ordered_pasted);
+    if (pl_is_checked(kernel))
+        pl_print_check_runtime(&p);
     pl_print_pasted_globals(context, text, p.is_global);
     pl_text_printf(text, "#line 1 \"body\"\n");
     copy_tokens(&p, tokens->first, tokens->statements);
 
     pl_text_printf(text, "\n\n#line 1 \"bindings\"\n");
     pl_print_pasted_prologue(context, text, p.is_global, program->uses);
+    if (pl_is_checked(kernel))
+        pl_print_check_prologue(&p);
     const pl_location start = tokens->statements->location;
     pl_text_printf(text, "    {\n#line %d \"body\"\n%*s", start.line, start.column - 1, "");
     copy_tokens(&p, tokens->statements, tokens->end);

@@ -4,4 +4,4 @@ if not cc.has_header('xxhash.h')
 endif
 
 library_sources += files('arena.c', 'buffer.c', 'float_mode.c', 'hash.c', 'lines.c', 'number.c', 'options.c',
-  'parallel.c', 'status.c', 'text.c')
+  'parallel.c', 'status.c', 'text.c', 'watch.c')

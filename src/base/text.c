@@ -33,14 +33,20 @@ void pl_text_append(pl_text *text, const char *bytes, size_t length)
 __attribute__((format(printf, 2, 0))) static void
 append_formatted(pl_text *text, const char *format, va_list arguments)
 {
-    char *piece;
-    const int length = vasprintf(&piece, format, arguments);
+    char line[256], *piece = line;
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(line, sizeof line, format, arguments);
+    if (length >= (int)sizeof line)
+        length = vasprintf(&piece, format, again);
+    va_end(again);
     if (length < 0) {
         text->failed = true;
         return;
     }
     pl_text_append(text, piece, (size_t)length);
-    free(piece);
+    if (piece != line)
+        free(piece);
 }
 
 void pl_text_printf(pl_text *text, const char *format, ...)

@@ -70,8 +70,8 @@ PL_API const char *pl_last_error(void);
 
 PL_API pl_status pl_system_create(const pl_box *box, pl_system **system);
 
-/* Destroys the system with its dats, arrays and loops. Trajectories and stock potentials come
- * first. Accepts NULL. */
+/* Destroys the system with everything made from it. A trajectory's or stock potential's handle may
+ * still be closed afterwards, and refuses all else. Accepts NULL. */
 PL_API void pl_system_destroy(pl_system *system);
 
 /* Positions stay put. */
@@ -142,7 +142,11 @@ PL_API pl_status pl_array_get_shape(const pl_array *array, pl_type *type, int64_
 PL_API pl_status pl_array_set(pl_array *array, const void *values, size_t bytes);
 PL_API pl_status pl_array_get(pl_array *array, void *values, size_t bytes);
 
-/* The same without a name, for a library's working data. Checkpoints leave these out. */
+/* The system that it was made from, or NULL for NULL. */
+PL_API pl_system *pl_dat_system(const pl_dat *dat);
+PL_API pl_system *pl_array_system(const pl_array *array);
+
+/* Dats and arrays without a name, for a library's working data. Checkpoints leave these out. */
 PL_API pl_status pl_dat_create_private(pl_system *system, pl_type type, int components,
                                        pl_dat **dat);
 PL_API pl_status pl_array_create_private(pl_system *system, pl_type type, int64_t length,

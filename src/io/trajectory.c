@@ -46,7 +46,8 @@ static pl_status take_options(pl_trajectory *trajectory, const char *path,
     if (mode >= APPEND)
         *output_mode = OUTPUT_EXISTING;
     PL_TRY(choose_format(path, values[FORMAT], trajectory));
-    return PL_RESERVE(trajectory->items, MAX_ITEMS);
+    trajectory->output = calloc(1, sizeof *trajectory->output);
+    return trajectory->output ? PL_RESERVE(trajectory->items, MAX_ITEMS) : PL_OUT_OF_MEMORY();
 }
 
 static pl_status open_file(pl_trajectory *trajectory, const char *path, const char *const *options)
@@ -57,15 +58,32 @@ static pl_status open_file(pl_trajectory *trajectory, const char *path, const ch
     PL_TRY(pl_system_agree(system, status, pl_fingerprint_text(mode, path)));
     PL_TRY(status);
     trajectory->items.at[trajectory->item_count++] = (pl_item){.dat = system->positions};
-    trajectory->items.at[trajectory->item_count++] = (pl_item){system->ids, NULL, PL_ONCE};
-    PL_TRY(pl_output_open(&trajectory->output, system->team, path, mode));
+    trajectory->items.at[trajectory->item_count++] =
+        (pl_item){.dat = system->ids, .sampling = PL_ONCE};
+    PL_TRY(pl_output_open(trajectory->output, system->team, path, mode));
     if (mode != OUTPUT_EXISTING)
         return PL_OK;
-    PL_TRY(pl_team_agree(system->team, pl_output_is_writer(&trajectory->output)
+    PL_TRY(pl_team_agree(system->team, pl_output_is_writer(trajectory->output)
                                            ? trajectory->format->find_last_step(trajectory)
                                            : PL_OK));
     pl_team_broadcast(system->team, &trajectory->last_step, sizeof trajectory->last_step, 0);
     return PL_OK;
+}
+
+/* Closes the file, and leaves an empty handle. */
+static void release(void *context)
+{
+    pl_trajectory *trajectory = context;
+    if (trajectory->state)
+        trajectory->format->forget(trajectory);
+    if (trajectory->output)
+        pl_output_close(trajectory->output);
+    for (int k = 0; k < trajectory->item_count; k++)
+        pl_watch_stop(&trajectory->items.at[k].watch);
+    free(trajectory->output);
+    pl_slab_free(&trajectory->slab);
+    pl_buffer_free(&trajectory->items.raw);
+    trajectory->system = NULL;
 }
 
 pl_status pl_trajectory_open(pl_system *system, const char *path, const char *const *options,
@@ -76,8 +94,10 @@ pl_status pl_trajectory_open(pl_system *system, const char *path, const char *co
     PL_REQUIRE(system);
     PL_REQUIRE(path);
     pl_trajectory *opened = malloc(sizeof *opened);
-    if (opened)
+    if (opened) {
         *opened = (pl_trajectory){.system = system, .last_step = -1};
+        pl_watch_start(&opened->watch, system, release, opened);
+    }
     pl_status status = pl_team_agree(system->team, opened ? PL_OK : PL_OUT_OF_MEMORY());
     if (status == PL_OK)
         status = open_file(opened, path, options);
@@ -88,11 +108,24 @@ pl_status pl_trajectory_open(pl_system *system, const char *path, const char *co
     return status;
 }
 
+static pl_status check_whole(const pl_trajectory *trajectory)
+{
+    if (!trajectory->system)
+        return PL_FAIL(PL_ERROR_ARGUMENT, "the system of `trajectory` has been destroyed");
+    for (int k = 0; k < trajectory->item_count; k++)
+        if (trajectory->items.at[k].watch.is_destroyed)
+            return PL_FAIL(PL_ERROR_ARGUMENT, "%s: %s of `trajectory` has been destroyed",
+                           trajectory->output->path.text,
+                           trajectory->items.at[k].dat ? "a dat" : "an array");
+    return PL_OK;
+}
+
 static pl_status check_item(const pl_trajectory *trajectory, const pl_item *item)
 {
     const char *name = pl_item_name(item);
     if ((item->dat ? item->dat->system : item->array->system) != trajectory->system)
-        return PL_FAIL(PL_ERROR_ARGUMENT, "\"%s\" belongs to another system", name);
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`%s`, \"%s\", belongs to another system",
+                       item->dat ? "dat" : "array", name);
     if ((unsigned)item->sampling > PL_ONCE)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`sampling` is %d, which is not a pl_sampling",
                        (int)item->sampling);
@@ -108,11 +141,15 @@ static pl_status check_item(const pl_trajectory *trajectory, const pl_item *item
 
 static pl_status add_item(pl_trajectory *trajectory, pl_item item)
 {
+    PL_TRY(check_whole(trajectory));
     if (!pl_item_name(&item))
-        return PL_FAIL(PL_ERROR_ARGUMENT, "a dat or array needs a name to be written to a file");
+        return PL_FAIL(PL_ERROR_ARGUMENT, "`%s` needs a name to be written to a file",
+                       item.dat ? "dat" : "array");
     PL_TRY(pl_system_agree(trajectory->system, check_item(trajectory, &item),
                            pl_fingerprint_text(item.sampling, pl_item_name(&item))));
-    trajectory->items.at[trajectory->item_count++] = item;
+    pl_item *added = &trajectory->items.at[trajectory->item_count++];
+    *added = item;
+    pl_watch_start(&added->watch, item.dat ? (void *)item.dat : (void *)item.array, NULL, NULL);
     return PL_OK;
 }
 
@@ -120,14 +157,14 @@ pl_status pl_trajectory_add_dat(pl_trajectory *trajectory, pl_dat *dat, pl_sampl
 {
     PL_REQUIRE(trajectory);
     PL_REQUIRE(dat);
-    return add_item(trajectory, (pl_item){dat, NULL, sampling});
+    return add_item(trajectory, (pl_item){.dat = dat, .sampling = sampling});
 }
 
 pl_status pl_trajectory_add_array(pl_trajectory *trajectory, pl_array *array, pl_sampling sampling)
 {
     PL_REQUIRE(trajectory);
     PL_REQUIRE(array);
-    return add_item(trajectory, (pl_item){NULL, array, sampling});
+    return add_item(trajectory, (pl_item){.array = array, .sampling = sampling});
 }
 
 static pl_status check_step(const pl_trajectory *trajectory)
@@ -139,17 +176,18 @@ static pl_status check_step(const pl_trajectory *trajectory)
     return PL_FAIL(PL_ERROR_ARGUMENT,
                    "%s: the next frame's step must be above %" PRId64 ", but the system's is "
                    "%" PRId64 "; pl_system_set_step changes it",
-                   trajectory->output.path.text, floor, step);
+                   trajectory->output->path.text, floor, step);
 }
 
 pl_status pl_trajectory_write(pl_trajectory *trajectory, double time)
 {
     PL_REQUIRE(trajectory);
+    PL_TRY(check_whole(trajectory));
     pl_system *system = trajectory->system;
     PL_TRY(pl_system_agree(system, check_step(trajectory), (uint64_t)system->step));
     PL_TRY(pl_slab_plan(&trajectory->slab, system));
     PL_TRY(trajectory->format->write(trajectory, time));
-    pl_output *output = &trajectory->output;
+    pl_output *output = trajectory->output;
     if (trajectory->last_step < 0) {
         PL_TRY(pl_team_agree(system->team, pl_output_publish(output)));
         pl_team_broadcast(system->team, &output->current, sizeof output->current, 0);
@@ -169,10 +207,8 @@ void pl_trajectory_close(pl_trajectory *trajectory)
 {
     if (!trajectory)
         return;
-    if (trajectory->state)
-        trajectory->format->forget(trajectory);
-    pl_output_close(&trajectory->output);
-    pl_slab_free(&trajectory->slab);
-    pl_buffer_free(&trajectory->items.raw);
+    pl_watch_stop(&trajectory->watch);
+    if (trajectory->system)
+        release(trajectory);
     free(trajectory);
 }

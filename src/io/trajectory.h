@@ -2,6 +2,7 @@
 #ifndef PL_IO_TRAJECTORY_H
 #define PL_IO_TRAJECTORY_H
 
+#include "src/base/watch.h"
 #include "src/io/output.h"
 #include "src/io/slab.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     pl_dat *dat;
     pl_array *array;
     pl_sampling sampling;
+    pl_watch watch;
 } pl_item;
 
 static inline const char *pl_item_name(const pl_item *item)
@@ -34,10 +36,11 @@ typedef struct {
 extern const pl_trajectory_format pl_xyz_format, pl_h5md_format;
 
 struct pl_trajectory {
-    pl_system *system;
+    pl_system *system; /* NULL once it is destroyed, when all but `last_step` is gone too */
+    pl_watch watch;
     const pl_trajectory_format *format;
     pl_units units;
-    pl_output output;
+    pl_output *output;
     pl_slab slab;
     PL_BUFFER_OF(pl_item) items; /* the positions, the ids, and what was added */
     int item_count;

@@ -8,7 +8,9 @@
 enum { LATTICE, PBC, ORIGIN, PROPERTIES, STEP, KEY_COUNT };
 static const char *const key_names[KEY_COUNT] = {"Lattice", "pbc", "Origin", "Properties", "step"};
 
-enum { MAX_WIDTH = 65536 };
+/* A longer row could not fit in a line. Deeper brackets are taken for free text, since a search for
+ * the end of each would take time with the square of the line. */
+enum { MAX_WIDTH = 65536, MAX_ROW_VALUES = 1 << 19, MAX_DEPTH = 8 };
 
 static const char openers[] = "\"'[{", closers[] = "\"']}";
 
@@ -23,7 +25,7 @@ char *pl_xyz_skip_quoted(char *text)
         return NULL;
     const char opener = *text, closer = closers[strchr(openers, opener) - openers];
     int depth = 1;
-    for (text++; *text; text++) {
+    for (text++; *text && depth <= MAX_DEPTH; text++) {
         if (*text == '\\' && text[1])
             text++;
         else if (*text == closer && --depth == 0)
@@ -176,6 +178,8 @@ static pl_status parse_property(const pl_lines *lines, char **text, pl_xyz_heade
             return PL_LINES_FAIL(lines, "two columns are named `%.40s`", name);
     if (header->field_count == XYZ_MAX_FIELDS)
         return PL_LINES_FAIL(lines, "more than the limit of %d columns", XYZ_MAX_FIELDS);
+    if (header->value_count + width > MAX_ROW_VALUES)
+        return PL_LINES_FAIL(lines, "more than the limit of %d values in a row", MAX_ROW_VALUES);
     for (pl_xyz_kind kind = XYZ_REAL; kind <= XYZ_TEXT; kind++) {
         if (strcasecmp(letter, letters[kind]) == 0) {
             header->fields[header->field_count++] = (pl_xyz_field){name, kind, (int)width};

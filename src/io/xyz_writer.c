@@ -46,7 +46,7 @@ static pl_status pass_frame(pl_lines *lines, int64_t *step)
 static pl_status find_end(pl_trajectory *trajectory, int64_t limit, int64_t *last_step)
 {
     pl_lines lines;
-    pl_status status = pl_lines_open(&lines, trajectory->output.path.text);
+    pl_status status = pl_lines_open(&lines, trajectory->output->path.text);
     int64_t step = -1, end = 0;
     while (status == PL_OK && (status = pass_frame(&lines, &step)) == PL_OK && step >= 0 &&
            step < limit) {
@@ -130,17 +130,17 @@ static pl_status check_items(const pl_trajectory *trajectory)
         const pl_item *item = &trajectory->items.at[k];
         if (!is_written(item))
             continue;
-        if (strpbrk(name_in_file(item), " \t\r\n:=\"'[]{}\\") || is_taken(trajectory, k))
+        if (strpbrk(name_in_file(item), " \t\r\n\v\f:=\"'[]{}\\") || is_taken(trajectory, k))
             return PL_FAIL(PL_ERROR_ARGUMENT,
                            "%s: XYZ cannot hold \"%s\": the name is taken, or has a blank, colon, "
                            "equals sign, quote or bracket",
-                           trajectory->output.path.text, pl_item_name(item));
+                           trajectory->output->path.text, pl_item_name(item));
         row_values += item->dat ? item->dat->components : 0;
         comment_values += item->dat ? 0 : item->array->length;
     }
     if (row_values > MOST_VALUES || comment_values > MOST_VALUES)
         return PL_FAIL(PL_ERROR_LIMIT, "%s: a line of XYZ holds at most %d values",
-                       trajectory->output.path.text, MOST_VALUES);
+                       trajectory->output->path.text, MOST_VALUES);
     return PL_OK;
 }
 
@@ -193,12 +193,19 @@ static pl_status fetch_species(pl_trajectory *trajectory, frame_writer *writer)
     return pl_slab_fetch(&trajectory->slab, types, &writer->types);
 }
 
+static bool is_one_value(char *name)
+{
+    const char *end = *name == '"' ? pl_xyz_skip_quoted(name) : NULL;
+    return *name && !strpbrk(name, end && !*end ? "\r\n" : " \t\r\n\v\f");
+}
+
 /* X is the element that readers take for none. */
-static const char *species_of(const frame_writer *writer, size_t row)
+static const char *species_of(frame_writer *writer, size_t row)
 {
     const int32_t type = writer->types.data ? ((const int32_t *)writer->types.data)[row] : -1;
-    return type >= 0 && type < PL_MAX_TYPE_NAMES && *writer->names[type] ? writer->names[type]
-                                                                         : "X";
+    return type >= 0 && type < PL_MAX_TYPE_NAMES && is_one_value(writer->names[type])
+               ? writer->names[type]
+               : "X";
 }
 
 static void print_rows(const pl_trajectory *trajectory, frame_writer *writer)
@@ -228,12 +235,12 @@ static pl_status cut_file(pl_trajectory *trajectory)
         PL_TRY(find_end(trajectory, trajectory->system->step, &last_step));
     if (trajectory->last_step < 0)
         trajectory->end = 0;
-    return pl_output_resize(&trajectory->output, trajectory->end);
+    return pl_output_resize(trajectory->output, trajectory->end);
 }
 
 static pl_status put_text(pl_trajectory *trajectory, pl_text *text)
 {
-    pl_output *output = &trajectory->output;
+    pl_output *output = trajectory->output;
     const bool is_writer = pl_output_is_writer(output);
     int64_t length = (int64_t)text->length;
     pl_text_append(text, "   ", 3); /* the relay sends whole words */
@@ -259,7 +266,7 @@ static pl_status print_frame(pl_trajectory *trajectory, double time, frame_write
             PL_TRY(
                 pl_slab_fetch(&trajectory->slab, trajectory->items.at[k].dat, &writer->slabs[k]));
     PL_TRY(fetch_species(trajectory, writer));
-    if (pl_output_is_writer(&trajectory->output))
+    if (pl_output_is_writer(trajectory->output))
         print_header(trajectory, time, &writer->text);
     print_rows(trajectory, writer);
     return put_text(trajectory, &writer->text);

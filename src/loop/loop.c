@@ -2,6 +2,7 @@
 #include "src/backend.h"
 #include "src/base/float_mode.h"
 #include "src/base/number.h"
+#include "src/loop/checks.h"
 #include "src/loop/plan.h"
 #include "src/loop/settings.h"
 #include "src/loop/symbols.h"
@@ -36,6 +37,8 @@ static pl_status create(pl_system *system, const char *name, const char *body, p
 {
     pl_status status = make(system, name, body, kernel, loop);
     status = pl_system_agree(system, status, status == PL_OK ? pl_plan_fingerprint(*loop) : 0);
+    if (status == PL_OK)
+        status = pl_checks_update(*loop);
     if (status == PL_OK)
         return PL_OK;
     pl_loop_destroy(*loop);
@@ -114,8 +117,9 @@ void pl_loop_destroy(pl_loop *loop)
 
 static pl_status run_alone(pl_loop *loop)
 {
+    PL_TRY(pl_checks_update(loop));
     PL_TRY(pl_backend_of(loop->system)->prepare(loop));
-    return pl_backend_of(loop->system)->run(loop);
+    return pl_checks_finish(loop, pl_backend_of(loop->system)->run(loop));
 }
 
 static pl_status run_stage(pl_loop *loop, int stage)

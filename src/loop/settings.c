@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define REFUSE(loop, text) PL_FAIL(PL_ERROR_ARGUMENT, "loop \"%s\": %s", (loop)->kernel.name, text)
-
 static pl_status define_flag(pl_loop *loop, const char *name, bool value)
 {
     return pl_define(loop, name, (pl_symbol){.kind = SYMBOL_INTEGER, .integer = value},
@@ -35,16 +33,17 @@ pl_status pl_loop_set_outputs(pl_loop *loop, pl_dat *force, pl_array *energy, pl
 {
     PL_REQUIRE(loop);
     if (!loop->kernel.is_energy)
-        return REFUSE(loop, "only an energy loop has outputs to set");
+        return PL_REFUSE(loop, "only an energy loop has outputs to set");
     if (!pl_access_is_sum(access))
-        return REFUSE(loop, "the `access` of outputs is PL_INC or PL_INC_ZERO");
+        return PL_REFUSE(loop, "the `access` of outputs is PL_INC or PL_INC_ZERO");
     if (force && (!holds_reals(loop, force->system, force->type) || force->components != 3))
-        return REFUSE(loop, "`force` must be a dat of this system with 3 real components");
+        return PL_REFUSE(loop, "`force` must be a dat of this system with 3 real components");
     if (energy && (!holds_reals(loop, energy->system, energy->type) || energy->length != 1))
-        return REFUSE(loop, "`energy` must be an array of this system with 1 real value");
+        return PL_REFUSE(loop, "`energy` must be an array of this system with 1 real value");
     if (virial && (!holds_reals(loop, virial->system, virial->type) ||
                    (virial->length != 1 && virial->length != 6 && virial->length != 9)))
-        return REFUSE(loop, "`virial` must be an array of this system with 1, 6 or 9 real values");
+        return PL_REFUSE(loop,
+                         "`virial` must be an array of this system with 1, 6 or 9 real values");
     PL_TRY(define_optional_dat(loop, HIDDEN_FORCE, force, access));
     PL_TRY(define_optional_array(loop, HIDDEN_ENERGY, energy, access));
     return define_optional_array(loop, HIDDEN_VIRIAL, virial, access);
@@ -54,7 +53,7 @@ pl_status pl_loop_set_subsets(pl_loop *loop, pl_dat *i_members, pl_dat *j_member
 {
     PL_REQUIRE(loop);
     if (j_members && !loop->kernel.is_pair)
-        return REFUSE(loop, "only a pair loop has `j_members`");
+        return PL_REFUSE(loop, "only a pair loop has `j_members`");
     if (i_members)
         PL_TRY(pl_check_flags(loop->system, i_members, "i_members"));
     if (j_members)
@@ -65,12 +64,19 @@ pl_status pl_loop_set_subsets(pl_loop *loop, pl_dat *i_members, pl_dat *j_member
     return define_optional_dat(loop, HIDDEN_J_MEMBERS, j_members, PL_READ);
 }
 
-static pl_status define_partners(pl_loop *loop, const char *name, pl_dat *bonds)
+static pl_status check_partners(const pl_loop *loop, const pl_dat *bonds)
 {
     if (!loop->kernel.is_pair)
-        return REFUSE(loop, "only a pair loop has `bonds`");
+        return PL_REFUSE(loop, "only a pair loop has `bonds`");
+    if (bonds && bonds->system != loop->system)
+        return PL_REFUSE(loop, "`bonds` belongs to another system");
     if (bonds && (bonds->type != PL_I64 || bonds->components < 2))
-        return REFUSE(loop, "`bonds` must be a dat from pl_dat_create_bonds");
+        return PL_REFUSE(loop, "`bonds` must be a dat from pl_dat_create_bonds");
+    return PL_OK;
+}
+
+static pl_status define_partners(pl_loop *loop, const char *name, pl_dat *bonds)
+{
     PL_TRY(pl_define_dat(loop, HIDDEN_IDS, loop->system->ids, PL_READ));
     return define_optional_dat(loop, name, bonds, PL_READ);
 }
@@ -78,12 +84,14 @@ static pl_status define_partners(pl_loop *loop, const char *name, pl_dat *bonds)
 pl_status pl_loop_set_exclusions(pl_loop *loop, pl_dat *bonds)
 {
     PL_REQUIRE(loop);
+    PL_TRY(check_partners(loop, bonds));
     return define_partners(loop, HIDDEN_EXCLUSIONS, bonds);
 }
 
 pl_status pl_loop_set_bonds(pl_loop *loop, pl_dat *bonds)
 {
     PL_REQUIRE(loop);
+    PL_TRY(check_partners(loop, bonds));
     if (bonds && pl_find_hidden(&loop->kernel, HIDDEN_BONDS_FOUND) < 0)
         PL_TRY(pl_define_scratch(loop, HIDDEN_BONDS_FOUND, PL_I32, 1, PL_INC_ZERO));
     return define_partners(loop, HIDDEN_BONDS, bonds);
@@ -93,7 +101,7 @@ pl_status pl_bonds_check_box(const pl_loop *loop)
 {
     for (int k = 0; k < 3 && pl_find_hidden(&loop->kernel, HIDDEN_BONDS) >= 0; k++)
         if (2 * loop->kernel.cutoff * pl_length(loop->system->geometry.duals[k]) > 1 + 1e-12)
-            return REFUSE(
+            return PL_REFUSE(
                 loop, "the cutoff of bonds is over half the box, so a bond could join two images");
     return PL_OK;
 }
@@ -125,7 +133,7 @@ pl_status pl_bonds_check_found(pl_loop *loop)
 static pl_status set_stage(pl_loop *loop, int stage, const char *body)
 {
     if (!loop->kernel.is_pair)
-        return REFUSE(loop, "only a pair loop has code before and after its pairs");
+        return PL_REFUSE(loop, "only a pair loop has code before and after its pairs");
     char name[256];
     snprintf(name, sizeof name, "%.200s (%s)", loop->kernel.name,
              stage == STAGE_BEFORE ? "before" : "after");

@@ -1,15 +1,14 @@
 /* Gives a loop's symbols their meanings. */
 #include "src/loop/symbols.h"
+#include "gen/faults.h"
 #include "src/base/hash.h"
+#include "src/base/watch.h"
 #include "src/loop/plan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { MAX_SYMBOLS = 1000, FEWEST_SAMPLES = 5, MAX_SAMPLES = 1 << 28, MAX_TABLE_SIDE = 40000 };
-
-#define REFUSE(loop, format, ...)                                                                  \
-    PL_FAIL(PL_ERROR_ARGUMENT, "loop \"%s\": " format, (loop)->kernel.name, __VA_ARGS__)
 
 /* Sets the name of the symbol after the last. */
 static pl_status stage_symbol(pl_loop *loop, const char *name)
@@ -52,6 +51,14 @@ uint64_t pl_symbol_fingerprint(uint64_t so_far, const pl_symbol *s)
                                   s->first, s->last);
 }
 
+static void destroy_own_object(const pl_symbol *symbol, const pl_binding *binding)
+{
+    if (binding->owns_dat)
+        pl_dat_destroy(binding->dat);
+    else if (binding->array && !strcmp(symbol->name, HIDDEN_FAULTS))
+        pl_array_destroy(binding->array);
+}
+
 static void replace(pl_loop *loop, int s, pl_symbol symbol, pl_binding binding)
 {
     pl_symbol *old_symbol = &loop->kernel.symbols[s];
@@ -63,8 +70,7 @@ static void replace(pl_loop *loop, int s, pl_symbol symbol, pl_binding binding)
     /* Another dat may have no room for ghosts yet. */
     if (loop->kernel.is_pair && old->dat != binding.dat)
         loop->plan.ready_threads = 0;
-    if (old->owns_dat)
-        pl_dat_destroy(old->dat);
+    destroy_own_object(old_symbol, old);
     if (old_symbol->join != symbol.join)
         free(old_symbol->join);
     binding.derived = old->derived;
@@ -98,12 +104,12 @@ pl_status pl_define(pl_loop *loop, const char *name, pl_symbol symbol, pl_bindin
 
 void pl_symbols_free(pl_loop *loop)
 {
+    pl_watches_notify(loop);
     for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        destroy_own_object(&loop->kernel.symbols[s], &loop->bindings[s]);
         free(loop->kernel.symbols[s].name);
         free(loop->kernel.symbols[s].join);
         pl_buffer_free(&loop->bindings[s].derived);
-        if (loop->bindings[s].owns_dat)
-            pl_dat_destroy(loop->bindings[s].dat);
     }
     free(loop->kernel.symbols);
     free(loop->bindings);
@@ -112,15 +118,14 @@ void pl_symbols_free(pl_loop *loop)
 static pl_status check_access(const pl_loop *loop, pl_access access)
 {
     return (unsigned)access > PL_MAX
-               ? REFUSE(loop, "`access` is %d, which is not a pl_access", (int)access)
+               ? PL_REFUSE(loop, "`access` is %d, which is not a pl_access", (int)access)
                : PL_OK;
 }
 
-static pl_status check_owner(const pl_loop *loop, const pl_system *owner, const char *object)
+static pl_status check_owner(const pl_loop *loop, const pl_system *owner, const char *argument)
 {
     return owner == loop->system ? PL_OK
-                                 : REFUSE(loop, "the dat or array \"%s\" belongs to another system",
-                                          pl_label(object));
+                                 : PL_REFUSE(loop, "`%s` belongs to another system", argument);
 }
 
 static pl_symbol dat_symbol(const pl_dat *dat, pl_access access)
@@ -134,24 +139,24 @@ static pl_symbol dat_symbol(const pl_dat *dat, pl_access access)
 
 pl_status pl_define_dat(pl_loop *loop, const char *name, pl_dat *dat, pl_access access)
 {
-    PL_TRY(check_owner(loop, dat->system, dat->name));
+    PL_TRY(check_owner(loop, dat->system, "dat"));
     PL_TRY(check_access(loop, access));
     if (access != PL_READ && dat == loop->system->ids)
-        return REFUSE(loop, "the ids are read-only; bind `%s` PL_READ", name);
+        return PL_REFUSE(loop, "the ids are read-only; bind `%s` PL_READ", name);
     if (access != PL_READ && dat == loop->system->positions && loop->kernel.is_pair)
-        return REFUSE(loop, "a pair loop cannot write the positions; bind `%s` PL_READ", name);
+        return PL_REFUSE(loop, "a pair loop cannot write the positions; bind `%s` PL_READ", name);
     return pl_define(loop, name, dat_symbol(dat, access), (pl_binding){.dat = dat});
 }
 
 pl_status pl_define_array(pl_loop *loop, const char *name, pl_array *array, pl_access access)
 {
-    PL_TRY(check_owner(loop, array->system, array->name));
+    PL_TRY(check_owner(loop, array->system, "array"));
     PL_TRY(check_access(loop, access));
     if (access == PL_WRITE || access == PL_RW)
-        return REFUSE(loop,
-                      "the array \"%s\" is shared by all particles, so its `access` cannot be "
-                      "PL_WRITE or PL_RW; read it or reduce into it",
-                      pl_label(array->name));
+        return PL_REFUSE(loop,
+                         "the array \"%s\" is shared by all particles, so its `access` cannot be "
+                         "PL_WRITE or PL_RW; read it or reduce into it",
+                         pl_label(array->name));
     return pl_define(
         loop, name,
         (pl_symbol){
@@ -172,11 +177,22 @@ pl_status pl_define_scratch(pl_loop *loop, const char *name, pl_type type, int c
     return status;
 }
 
+pl_status pl_define_reduction(pl_loop *loop, const char *name, pl_array *array, const char *join)
+{
+    return pl_define(loop, name,
+                     (pl_symbol){.kind = SYMBOL_JOIN,
+                                 .type = array->type,
+                                 .access = PL_INC,
+                                 .length = array->length,
+                                 .join = (char *)join},
+                     (pl_binding){.array = array});
+}
+
 static pl_status check_name(const pl_loop *loop, const char *symbol)
 {
     if (loop->kernel.is_energy && !strcmp(symbol, "r"))
-        return REFUSE(loop, "`%s` is the distance in an energy loop", symbol);
-    return pl_check_symbol_name(symbol) == PL_OK ? PL_OK : REFUSE(loop, "%s", pl_last_error());
+        return PL_REFUSE(loop, "`%s` is the distance in an energy loop", symbol);
+    return pl_check_symbol_name(symbol) == PL_OK ? PL_OK : PL_REFUSE(loop, "%s", pl_last_error());
 }
 
 #define REQUIRE_SYMBOL()                                                                           \
@@ -187,7 +203,7 @@ static pl_status check_name(const pl_loop *loop, const char *symbol)
 #define REQUIRE_SYMBOL_AND(array)                                                                  \
     REQUIRE_SYMBOL();                                                                              \
     PL_REQUIRE(array);                                                                             \
-    PL_TRY(check_owner(loop, (array)->system, (array)->name))
+    PL_TRY(check_owner(loop, (array)->system, #array))
 
 pl_status pl_loop_bind_dat(pl_loop *loop, const char *symbol, pl_dat *dat, pl_access access)
 {
@@ -236,7 +252,7 @@ pl_status pl_loop_bind_table(pl_loop *loop, const char *symbol, pl_array *array)
     REQUIRE_SYMBOL_AND(array);
     const int64_t side = llround(sqrt((double)array->length));
     if (side * side != array->length || side > MAX_TABLE_SIDE)
-        return REFUSE(
+        return PL_REFUSE(
             loop, "the length of `array` is %" PRId64 ", and a table needs n x n, with n up to %d",
             array->length, MAX_TABLE_SIDE);
     return pl_define(loop, symbol,
@@ -249,12 +265,13 @@ pl_status pl_loop_bind_spline(pl_loop *loop, const char *symbol, pl_array *sampl
 {
     REQUIRE_SYMBOL_AND(samples);
     if (samples->type != PL_F64 || samples->length > MAX_SAMPLES)
-        return REFUSE(loop, "`samples` must be PL_F64, and at most %d long", MAX_SAMPLES);
+        return PL_REFUSE(loop, "`samples` must be PL_F64, and at most %d long", MAX_SAMPLES);
     if (tables < 1 || samples->length % tables || samples->length / tables < FEWEST_SAMPLES)
-        return REFUSE(loop, "%" PRId64 " samples do not make %d `tables` of at least %d each",
-                      samples->length, tables, FEWEST_SAMPLES);
+        return PL_REFUSE(loop, "%" PRId64 " `samples` do not make %d `tables` of at least %d each",
+                         samples->length, tables, FEWEST_SAMPLES);
     if (!isnormal(last - first) || last < first)
-        return REFUSE(loop, "the spline `%s` needs finite ends, with `first` below `last`", symbol);
+        return PL_REFUSE(loop, "the spline `%s` needs finite ends, with `first` below `last`",
+                         symbol);
     return pl_define(loop, symbol,
                      (pl_symbol){.kind = SYMBOL_SPLINE,
                                  .length = samples->length / tables,
@@ -277,14 +294,10 @@ pl_status pl_loop_bind_reduction(pl_loop *loop, const char *symbol, pl_array *ar
 {
     REQUIRE_SYMBOL_AND(array);
     PL_REQUIRE(join);
-    PL_TRY(pl_check_body_size(join));
+    if (pl_check_body_size(join) != PL_OK)
+        return PL_FAIL(PL_ERROR_LIMIT, "loop \"%s\": `join` is too long for a body: %s",
+                       loop->kernel.name, pl_last_error());
     if (array->length > PL_MAX_JOINED)
-        return REFUSE(loop, "`array` has more than %d values to join", PL_MAX_JOINED);
-    return pl_define(loop, symbol,
-                     (pl_symbol){.kind = SYMBOL_JOIN,
-                                 .type = array->type,
-                                 .access = PL_INC,
-                                 .length = array->length,
-                                 .join = (char *)join},
-                     (pl_binding){.array = array});
+        return PL_REFUSE(loop, "`array` has more than %d values to join", PL_MAX_JOINED);
+    return pl_define_reduction(loop, symbol, array, join);
 }

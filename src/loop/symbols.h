@@ -4,6 +4,10 @@
 
 #include "src/objects.h"
 
+#define PL_REFUSE(loop, ...)                                                                       \
+    (pl_set_error(__VA_ARGS__),                                                                    \
+     PL_FAIL(PL_ERROR_ARGUMENT, "loop \"%s\": %s", (loop)->kernel.name, pl_last_error()))
+
 /* ---- symbols.c ---- */
 
 /* Gives any name a meaning, in place of the one that it had. Strings are copied. */
@@ -12,6 +16,7 @@ pl_status pl_define_dat(pl_loop *loop, const char *name, pl_dat *dat, pl_access 
 pl_status pl_define_array(pl_loop *loop, const char *name, pl_array *array, pl_access access);
 pl_status pl_define_scratch(pl_loop *loop, const char *name, pl_type type, int components,
                             pl_access access);
+pl_status pl_define_reduction(pl_loop *loop, const char *name, pl_array *array, const char *join);
 
 /* Adds what generated code depends on, but for the name. */
 uint64_t pl_symbol_fingerprint(uint64_t so_far, const pl_symbol *symbol);

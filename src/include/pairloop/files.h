@@ -61,7 +61,7 @@ PL_API pl_status pl_trajectory_write(pl_trajectory *trajectory, double time);
 /* The step of the file's last frame, or -1 if it has none. */
 PL_API int64_t pl_trajectory_last_step(const pl_trajectory *trajectory);
 
-/* Comes before the system is destroyed. Accepts NULL. */
+/* Destroying the system closes the file too, and this may still follow. Accepts NULL. */
 PL_API void pl_trajectory_close(pl_trajectory *trajectory);
 
 #ifdef __cplusplus

@@ -79,7 +79,7 @@ PL_API pl_status pl_dpd_create(pl_system *system, pl_dat *velocities, pl_dat *ty
                                const double *repulsion, double cutoff, double temperature,
                                double friction, double time_step, pl_potential **potential);
 
-/* As pl_loop_set_outputs, with arrays of PL_F64. The outputs must outlive the runs. */
+/* As pl_loop_set_outputs, with arrays of PL_F64. */
 PL_API pl_status pl_potential_set_outputs(pl_potential *potential, pl_dat *force, pl_array *energy,
                                           pl_array *virial, pl_access access);
 PL_API pl_status pl_potential_run(pl_potential *potential);
@@ -91,7 +91,7 @@ PL_API pl_status pl_potential_get_term(const pl_potential *potential, const char
 /* The range of its pair loops. */
 PL_API double pl_potential_cutoff(const pl_potential *potential);
 
-/* Call it before the system is destroyed. Accepts NULL. */
+/* Destroying the system frees all but the handle, and this may still follow. Accepts NULL. */
 PL_API void pl_potential_destroy(pl_potential *potential);
 
 /* ---- Dynamics: particle loops, whose numbers pl_loop_set_scalar can change by these names ---- */

@@ -357,7 +357,7 @@ static pl_status write_frame(pl_trajectory *trajectory, double time)
         const size_t count = (size_t)trajectory->item_count + FIXED_SERIES;
         trajectory->state = writer = calloc(1, sizeof *writer + count * sizeof(series));
         if (writer)
-            writer->store = pl_store_make(&trajectory->output, &trajectory->slab);
+            writer->store = pl_store_make(trajectory->output, &trajectory->slab);
         PL_TRY(pl_team_agree(trajectory->system->team, writer ? PL_OK : PL_OUT_OF_MEMORY()));
     }
     writer->time = time;
@@ -379,7 +379,7 @@ static void forget(pl_trajectory *trajectory)
 static pl_status read_last_step(void *context)
 {
     pl_trajectory *trajectory = context;
-    pl_store store = pl_store_make(&trajectory->output, NULL);
+    pl_store store = pl_store_make(trajectory->output, NULL);
     int64_t frames;
     const hid_t steps = open_steps(&store, &frames);
     trajectory->last_step = frames ? read_step(&store, steps, frames - 1) : -1;

@@ -28,6 +28,8 @@ static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t
     staged_file *file = stage ? calloc(1, sizeof *file) : NULL;
     if (file)
         file->stage = *stage;
+    else if (stage)
+        (*stage)->ran_out_of_memory = true;
     return (H5FD_t *)file;
 }
 
@@ -109,7 +111,7 @@ static herr_t hold_write(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t 
     unsigned char *copy = malloc(bytes);
     if (!copy || PL_GROW(stage->held, stage->held_count + 1, stage->held_count) != PL_OK) {
         free(copy);
-        stage->lost_a_write = true;
+        stage->ran_out_of_memory = true;
         return 0;
     }
     memcpy(copy, data, bytes);
@@ -156,6 +158,8 @@ hid_t pl_stage_open(pl_stage *stage, pl_output *output, pl_scope *scope, bool cr
     const hid_t file =
         pl_scope_keep(scope, creates ? H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access)
                                      : H5Fopen(name, H5F_ACC_RDWR, access));
+    if (stage->ran_out_of_memory)
+        scope->status = PL_OUT_OF_MEMORY();
     stage->settled = creates ? 0 : stage->end;
     return file;
 }
@@ -201,7 +205,7 @@ static void drop_held(pl_stage *stage)
 /* The headers lie side by side, and one write changes every length at once. */
 pl_status pl_stage_commit_lengths(pl_stage *stage)
 {
-    if (stage->lost_a_write)
+    if (stage->ran_out_of_memory)
         return PL_OUT_OF_MEMORY();
     haddr_t first = HADDR_MAX, end = 0;
     for (int k = 0; k < stage->held_count; k++) {
@@ -225,7 +229,7 @@ pl_status pl_stage_commit_lengths(pl_stage *stage)
 
 pl_status pl_stage_commit(pl_stage *stage)
 {
-    if (stage->lost_a_write)
+    if (stage->ran_out_of_memory)
         return PL_OUT_OF_MEMORY();
     PL_TRY(pl_output_resize(stage->output, (int64_t)stage->end));
     PL_TRY(write_turn(stage, TURN_UNSEEN));

@@ -25,8 +25,8 @@ typedef struct {
     haddr_t end;     /* of the space that HDF5 has handed out */
     PL_BUFFER_OF(pl_held_write) held;
     int held_count;
-    bool lost_a_write; /* for want of memory */
-    haddr_t *located;  /* if set, gets the address of a write of values, which is dropped */
+    bool ran_out_of_memory; /* and so may have lost a write */
+    haddr_t *located;       /* if set, gets the address of a write of values, which is dropped */
 } pl_stage;
 
 /* Opens the output's file, or makes an empty HDF5 file of it. The id joins the scope. */
