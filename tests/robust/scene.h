@@ -1,0 +1,65 @@
+/* A small crystal with dats for the stock kernels, and small files to read. */
+#ifndef TESTS_ROBUST_SCENE_H
+#define TESTS_ROBUST_SCENE_H
+
+#include "tests/support/checks.h"
+
+enum { SCENE_PARTICLES = 32 };
+
+static const pl_box scene_box = {.vectors = {{4}, {0, 4}, {0, 0, 4}},
+                                 .periodic = {true, true, true}};
+
+static const char scene_eam[] = "title\n29 63.5 3.6 FCC\n6 1 6 0.4 1.9\n"
+                                "0 -1 -2 -3 -4 -5\n5 4 3 2 1 0\n1 .8 .6 .4 .2 0\n";
+
+static const char scene_xyz[] =
+    "2\nProperties=species:S:1:pos:R:3:id:I:1\nC 0 0 0 900\nO 1 0 0 7\n";
+
+typedef struct {
+    pl_system *system;
+    pl_dat *velocities, *forces, *masses, *order, *types, *bonds;
+    pl_array *energy, *virial, *samples;
+} scene;
+
+static inline scene make_scene(void)
+{
+    scene s;
+    double ones[SCENE_PARTICLES];
+    for (int k = 0; k < SCENE_PARTICLES; k++)
+        ones[k] = 1;
+    OK(pl_system_create(&scene_box, &s.system));
+    OK(pl_particles_add_lattice(s.system, PL_LATTICE_FCC, (int[]){2, 2, 2}));
+    s.velocities = make_dat(s.system, "velocities", PL_F64, 3, NULL);
+    s.forces = make_dat(s.system, "forces", PL_F64, 3, NULL);
+    s.masses = make_dat(s.system, "masses", PL_F64, 1, ones);
+    s.order = make_dat(s.system, "order", PL_F64, 2, NULL);
+    s.types = make_dat(s.system, "types", PL_I32, 1, NULL);
+    OK(pl_dat_create_bonds(s.system, "bonds", 1, (int64_t[]){0, 1}, &s.bonds));
+    s.energy = make_array(s.system, "energy", PL_F64, 1, NULL);
+    s.virial = make_array(s.system, "virial", PL_F64, 9, NULL);
+    s.samples = make_array(s.system, "samples", PL_F64, 6, NULL);
+    return s;
+}
+
+static inline double energy_of(const scene *s)
+{
+    double energy = NAN;
+    OK(pl_array_get(s->energy, &energy, sizeof energy));
+    return energy;
+}
+
+static inline file_path scratch_text(const char *text)
+{
+    return scratch_file(text, strlen(text));
+}
+
+static inline bool has_hdf5(pl_system *system)
+{
+    char *text = NULL;
+    OK(pl_system_describe(system, &text));
+    const bool has = !strstr(text, "hdf5: none");
+    free(text);
+    return has;
+}
+
+#endif

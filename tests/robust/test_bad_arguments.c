@@ -1,0 +1,387 @@
+/* Every public call refuses NULL, wrong sizes, singular boxes, absurd numbers, bad enums and other
+ * systems' objects, and names the argument. */
+#include "tests/robust/spoil.h"
+
+#include <glob.h>
+#if WITH_MPI
+#include <pairloop_mpi.h>
+#endif
+
+static scene ours, theirs;
+static pl_dat *odd_dat;     /* fits nothing */
+static pl_array *odd_array; /* likewise */
+
+static int make_scenes(void **state)
+{
+    (void)state;
+    ours = make_scene();
+    theirs = make_scene();
+    odd_dat = make_dat(ours.system, "odd dat", PL_F32, 5, NULL);
+    odd_array = make_array(ours.system, "odd array", PL_I32, 17, NULL);
+    spoiler.mistakes = 0;
+    return 0;
+}
+
+static int count_mistakes(void **state)
+{
+    (void)state;
+    pl_system_destroy(ours.system);
+    pl_system_destroy(theirs.system);
+    return spoiler.mistakes;
+}
+
+static pl_box flat_box = {.vectors = {{1, 1}, {2, 2}, {0, 0, 1}}, .periodic = {true, true, true}};
+static pl_box empty_box = {.periodic = {true}};
+static pl_box nan_box = {.origin = {NAN}};
+
+#define SYSTEM NEEDED(system, ours.system)
+#define LOOP NEEDED(loop, loop)
+#define NEW_LOOP NEEDED(loop, &loop)
+#define NEW_POTENTIAL NEEDED(potential, &potential)
+#define SYMBOL(good) BAD_AS(const char *, "symbol", good, NULL, "", "two words", "pl_own", "for")
+#define BOX BAD_AS(const pl_box *, "box", &scene_box, NULL, &flat_box, &empty_box, &nan_box)
+#define SHIFT ENUM(pl_shift, shift, PL_SHIFT_ENERGY)
+#define TYPE ENUM(pl_type, type, PL_F64)
+#define ACCESS(good) ENUM(pl_access, access, good)
+#define ANY_DAT(name, which) BAD(pl_dat *, name, ours.which, NULL, theirs.which)
+#define DAT(name, which) BAD(pl_dat *, name, ours.which, NULL, theirs.which, odd_dat)
+#define DAT_OR_NULL(name, which) BAD(pl_dat *, name, NULL, theirs.which, odd_dat)
+#define ANY_ARRAY(name, which) BAD(pl_array *, name, ours.which, NULL, theirs.which)
+#define ARRAY(name, which) BAD(pl_array *, name, ours.which, NULL, theirs.which, odd_array)
+#define ARRAY_OR_NULL(name, which) BAD(pl_array *, name, NULL, theirs.which, odd_array)
+#define VELOCITIES DAT(velocities, velocities)
+#define MASSES DAT_OR_NULL(masses, masses)
+#define TYPES DAT_OR_NULL(types, types), BAD(int, type_count, 1, 0, -1, 100000)
+#define TABLE(name) BAD(double *, name, &(double){1}, NULL, &(double){NAN})
+#define CELLS                                                                                      \
+    BAD_AS(int *, "`cells", ((int[]){1, 1, 1}), NULL, (int[]){1, 0, 1}, (int[]){1, 1 << 30, 1})
+#define BUFFER(name) BAD_AS(void *, #name, buffer, NULL)
+
+static double buffer[3 * SCENE_PARTICLES + 1];
+
+static void systems(void **state)
+{
+    (void)state;
+    pl_system *system = NULL;
+    pl_box box;
+    char *text = NULL;
+    EACH_WAY(pl_system_create(BOX, NEEDED(system, &system)));
+    pl_system_destroy(system);
+    EACH_WAY(pl_system_set_box(SYSTEM, BOX));
+    EACH_WAY(pl_system_get_box(SYSTEM, NEEDED(box, &box)));
+    EACH_WAY(pl_system_set_option(SYSTEM, NEEDED(name, "skin"), NEEDED(value, "0.1")));
+    EACH_WAY(pl_system_set_option(ours.system, BAD_AS(const char *, "skim", "skin", "skim"),
+                                  BAD_AS(const char *, "skin", "0.1", "nan", "-1", "thick")));
+    EACH_WAY(pl_system_set_step(SYSTEM, 1));
+    EACH_WAY(pl_system_set_seed(SYSTEM, 1));
+    EACH_WAY(pl_system_describe(SYSTEM, NEEDED(text, &text)));
+    free(text);
+    EACH_WAY(pl_system_reduce(SYSTEM, BAD(pl_access, join, PL_INC, PL_READ, (pl_access)7), TYPE,
+                              NEEDED(values, buffer), BAD(size_t, bytes, 8, 7)));
+    HARMLESS(pl_system_destroy(NULL));
+    assert_non_null(HARMLESS(pl_version()));
+    assert_non_null(HARMLESS(pl_last_error()));
+    GIVES(pl_system_rank(NULL), 0);
+    GIVES(pl_system_rank_count(NULL), 1);
+    GIVES(pl_system_step(NULL), 0);
+    GIVES(pl_system_seed(NULL), 0);
+    GIVES(pl_system_positions(NULL), NULL);
+    GIVES(pl_system_ids(NULL), NULL);
+    GIVES(pl_system_find_dat(NULL, "ids"), pl_system_find_dat(ours.system, NULL));
+    GIVES(pl_system_find_array(NULL, "energy"), pl_system_find_array(ours.system, NULL));
+}
+
+static void particles(void **state)
+{
+    (void)state;
+    pl_dat *bonds;
+#define PARTICLE_COUNT BAD_AS(int64_t, "count", 1, -1, INT64_MAX)
+    EACH_WAY(pl_dat_create_bonds(
+        SYSTEM, NEEDED(name, "more"), PARTICLE_COUNT,
+        BAD(int64_t *, ids, ((int64_t[]){2, 3}), NULL, (int64_t[]){2, 2}, (int64_t[]){2, 99}),
+        NEEDED(bonds, &bonds)));
+    EACH_WAY(pl_particles_add(SYSTEM, PARTICLE_COUNT, NEEDED(positions, buffer)));
+    EACH_WAY(pl_particles_add_with_ids(SYSTEM, PARTICLE_COUNT, NEEDED(positions, buffer),
+                                       BAD(int64_t *, ids, &(int64_t){99}, NULL, &(int64_t){0})));
+    EACH_WAY(pl_particles_add_lattice(SYSTEM, ENUM(pl_lattice, lattice, PL_LATTICE_SC), CELLS));
+    EACH_WAY(pl_particles_remove(SYSTEM, DAT(flags, types)));
+    GIVES(pl_particles_count(NULL), 0);
+    GIVES(pl_particles_count_local(NULL), 0);
+}
+
+static void dats_and_arrays(void **state)
+{
+    (void)state;
+    const size_t bytes = sizeof(double[SCENE_PARTICLES][3]);
+    pl_dat *dat;
+    pl_array *array;
+    pl_type type;
+    int components;
+    int64_t length;
+#define COMPONENTS BAD(int, components, 3, 0, -1, INT32_MAX)
+#define LENGTH BAD(int64_t, length, 2, 0, -1, INT64_MAX)
+    EACH_WAY(pl_dat_create_private(SYSTEM, TYPE, COMPONENTS, NEEDED(dat, &dat)));
+    EACH_WAY(pl_dat_create(SYSTEM, BAD(const char *, name, "d", NULL, ""), TYPE, COMPONENTS,
+                           NEEDED(dat, &dat)));
+    EACH_WAY(
+        pl_dat_get_shape(NEEDED(dat, dat), NEEDED(type, &type), NEEDED(components, &components)));
+    EACH_WAY(pl_dat_set_all(NEEDED(dat, dat), BUFFER(rows), BYTES(bytes)));
+    EACH_WAY(pl_dat_get_all(NEEDED(dat, dat), BUFFER(rows), BYTES(bytes)));
+    EACH_WAY(pl_dat_set_local(NEEDED(dat, dat), BUFFER(rows), BYTES(bytes)));
+    EACH_WAY(pl_dat_get_local(NEEDED(dat, dat), BUFFER(rows), BYTES(bytes)));
+    EACH_WAY(pl_dat_prefix_sum(DAT(values, masses), DAT(sums, masses)));
+    EACH_WAY(pl_array_create_private(SYSTEM, TYPE, LENGTH, NEEDED(array, &array)));
+    EACH_WAY(pl_array_create(SYSTEM, BAD(const char *, name, "a", NULL, ""), TYPE, LENGTH,
+                             NEEDED(array, &array)));
+    EACH_WAY(
+        pl_array_get_shape(NEEDED(array, array), NEEDED(type, &type), NEEDED(length, &length)));
+    EACH_WAY(pl_array_set(NEEDED(array, array), BUFFER(values), BYTES(16)));
+    EACH_WAY(pl_array_get(NEEDED(array, array), BUFFER(values), BYTES(16)));
+    GIVES(pl_dat_system(NULL), NULL);
+    GIVES(pl_array_system(NULL), NULL);
+    HARMLESS(pl_dat_destroy(NULL));
+    HARMLESS(pl_array_destroy(NULL));
+}
+
+static void loops(void **state)
+{
+    (void)state;
+    pl_loop *loop;
+    const char *text;
+#define NAME_AND(body) SYSTEM, NEEDED(name, "name"), NEEDED(body, "")
+    EACH_WAY(pl_cell_loop_create(NAME_AND(body), CELLS, NEW_LOOP));
+    EACH_WAY(pl_particle_loop_create(NAME_AND(body), NEW_LOOP));
+    EACH_WAY(pl_loop_get_source(LOOP, NEEDED(source, &text)));
+    EACH_WAY(pl_loop_get_report(LOOP, NEEDED(report, &text)));
+    EACH_WAY(pl_loop_run(LOOP));
+    EACH_WAY(pl_energy_loop_create(NAME_AND(energy), CUTOFF(cutoff, 1), SHIFT, NEW_LOOP));
+    EACH_WAY(pl_loop_set_outputs(LOOP, DAT_OR_NULL(force, forces), ARRAY_OR_NULL(energy, energy),
+                                 ARRAY_OR_NULL(virial, virial), ACCESS(PL_INC)));
+    EACH_WAY(pl_pair_loop_create(NAME_AND(body), CUTOFF(cutoff, 1), NEW_LOOP));
+    EACH_WAY(pl_loop_bind_dat(LOOP, SYMBOL("x"), ANY_DAT(dat, masses), ACCESS(PL_READ)));
+    EACH_WAY(pl_loop_bind_array(LOOP, SYMBOL("x"), ANY_ARRAY(array, energy), ACCESS(PL_READ)));
+    EACH_WAY(pl_loop_set_constant(LOOP, SYMBOL("x"), 1));
+    EACH_WAY(pl_loop_set_integer_constant(LOOP, SYMBOL("x"), 1));
+    EACH_WAY(pl_loop_set_scalar(LOOP, SYMBOL("x"), 1));
+    EACH_WAY(pl_loop_bind_table(LOOP, SYMBOL("x"), ARRAY(array, virial)));
+    EACH_WAY(pl_loop_bind_spline(LOOP, SYMBOL("x"), ARRAY(samples, samples),
+                                 BAD(int, tables, 1, 0, -1, 2), REAL(first, 0), REAL(last, 1)));
+    EACH_WAY(pl_loop_bind_random(LOOP, SYMBOL("x"), 0));
+    EACH_WAY(pl_loop_bind_reduction(LOOP, SYMBOL("x"), ARRAY(array, energy), NEEDED(join, "")));
+    EACH_WAY(pl_loop_bind_scratch(LOOP, SYMBOL("x"), TYPE, COMPONENTS, ACCESS(PL_RW)));
+    EACH_WAY(pl_loop_set_before(LOOP, NULL));
+    EACH_WAY(pl_loop_set_after(LOOP, NULL));
+    EACH_WAY(
+        pl_loop_set_subsets(LOOP, DAT_OR_NULL(i_members, types), DAT_OR_NULL(j_members, types)));
+    EACH_WAY(pl_loop_set_bonds(LOOP, DAT_OR_NULL(bonds, bonds)));
+    EACH_WAY(pl_loop_set_exclusions(LOOP, DAT_OR_NULL(bonds, bonds)));
+    HARMLESS(pl_loop_destroy(NULL));
+
+    /* What is absurd only for the box shows at the run. */
+    OK(pl_pair_loop_create(ours.system, "far", "", 1e9, &loop));
+    REFUSED(pl_loop_run(loop), PL_ERROR_LIMIT, "cutoff");
+}
+
+static void pair_potentials(void **state)
+{
+    (void)state;
+    pl_loop *loop;
+#define CUT_AND_SHIFT CUTOFF(cutoff, 1.5), SHIFT, NEW_LOOP
+    EACH_WAY(pl_lennard_jones_create(SYSTEM, REAL(epsilon, 1), POSITIVE(sigma, 1), CUT_AND_SHIFT));
+    EACH_WAY(pl_lennard_jones_mixture_create(SYSTEM, TYPES, TABLE(epsilon), TABLE(sigma),
+                                             TABLE(cutoff), SHIFT, NEW_LOOP));
+    EACH_WAY(pl_wca_create(SYSTEM, REAL(epsilon, 1), CUTOFF(sigma, 1), NEW_LOOP));
+    EACH_WAY(pl_morse_create(SYSTEM, REAL(depth, 1), POSITIVE(alpha, 1), NOT_NEGATIVE(length, 1),
+                             CUT_AND_SHIFT));
+    EACH_WAY(pl_buckingham_create(SYSTEM, REAL(repulsion, 1), POSITIVE(length, 1),
+                                  REAL(dispersion, 1), CUT_AND_SHIFT));
+    EACH_WAY(pl_yukawa_create(SYSTEM, REAL(strength, 1), NOT_NEGATIVE(kappa, 1), CUT_AND_SHIFT));
+    EACH_WAY(pl_harmonic_bond_create(SYSTEM, DAT(bonds, bonds), REAL(stiffness, 1),
+                                     NOT_NEGATIVE(length, 1), CUTOFF(max_length, 2), NEW_LOOP));
+    EACH_WAY(pl_fene_bond_create(SYSTEM, DAT(bonds, bonds), REAL(stiffness, 1),
+                                 CUTOFF(max_length, 2), NEW_LOOP));
+}
+
+static void potentials_of_several_loops(void **state)
+{
+    (void)state;
+    const file_path file = scratch_text(scene_eam);
+    pl_potential *potential;
+    double energy;
+    EACH_WAY(pl_ewald_create(SYSTEM, DAT(charges, masses), DAT_OR_NULL(exclusions, bonds),
+                             REAL(coulomb, 1), POSITIVE(alpha, 1), CUTOFF(cutoff, 1.9),
+                             BAD(double, wave_cutoff, 3, NAN, 0, 1e300), BAD(int, max_index, 0, -1),
+                             NEW_POTENTIAL));
+    EACH_WAY(pl_dpd_create(SYSTEM, VELOCITIES, TYPES, TABLE(repulsion), CUTOFF(cutoff, 1),
+                           NOT_NEGATIVE(temperature, 1), NOT_NEGATIVE(friction, 1),
+                           POSITIVE(time_step, 1), NEW_POTENTIAL));
+    EACH_WAY(pl_eam_create(SYSTEM, NEEDED(path, file.text), BAD(const char *, elements, NULL, ""),
+                           DAT_OR_NULL(types, types), MASSES, NEW_POTENTIAL));
+    EACH_WAY(
+        pl_potential_set_outputs(NEEDED(potential, potential), DAT_OR_NULL(force, forces),
+                                 BAD(pl_array *, energy, ours.energy, theirs.energy, odd_array),
+                                 ARRAY_OR_NULL(virial, virial), ACCESS(PL_INC)));
+    EACH_WAY(pl_potential_run(NEEDED(potential, potential)));
+    EACH_WAY(pl_potential_get_term(NEEDED(potential, potential), NEEDED(name, "pair"),
+                                   NEEDED(energy, &energy)));
+    GIVES(pl_potential_cutoff(NULL), 0);
+    HARMLESS(pl_potential_destroy(NULL));
+    unlink(file.text);
+}
+
+static void dynamics_and_measurements(void **state)
+{
+    (void)state;
+    pl_loop *loop, *second;
+    double value;
+#define THERMOSTAT                                                                                 \
+    SYSTEM, VELOCITIES, MASSES, NOT_NEGATIVE(temperature, 1), NOT_NEGATIVE(rate, 1),               \
+        POSITIVE(time_step, 1), NEW_LOOP
+    EACH_WAY(pl_verlet_create(SYSTEM, VELOCITIES, DAT(forces, forces), MASSES, REAL(time_step, 1),
+                              NEEDED(first_half, &loop), NEEDED(second_half, &second)));
+    EACH_WAY(pl_langevin_create(THERMOSTAT));
+    EACH_WAY(pl_andersen_create(THERMOSTAT));
+    EACH_WAY(pl_system_draw_velocities(SYSTEM, VELOCITIES, MASSES, NOT_NEGATIVE(temperature, 1)));
+    EACH_WAY(pl_system_measure_kinetic_energy(SYSTEM, VELOCITIES, MASSES, NEEDED(energy, &value)));
+    EACH_WAY(pl_system_measure_temperature(SYSTEM, VELOCITIES, MASSES,
+                                           BAD(int64_t, constraints, 3, -1, 1000),
+                                           NEEDED(temperature, &value)));
+    EACH_WAY(pl_system_measure_pressure(SYSTEM, VELOCITIES, MASSES, ARRAY(virial, virial),
+                                        NEEDED(pressure, &value)));
+    EACH_WAY(pl_system_measure_lennard_jones_tail(SYSTEM, TYPES, TABLE(epsilon), TABLE(sigma),
+                                                  TABLE(cutoff), NEEDED(energy, &value),
+                                                  NEEDED(pressure, buffer)));
+    EACH_WAY(pl_system_measure_radial_distribution(
+        SYSTEM, DAT_OR_NULL(i_members, types), DAT_OR_NULL(j_members, types), CUTOFF(cutoff, 1.5),
+        BAD(int, bins, 4, 0, -1), NEEDED(distribution, buffer)));
+    EACH_WAY(pl_system_measure_mean_squared_displacement(
+        SYSTEM, DAT(origins, forces), DAT_OR_NULL(members, types), NEEDED(mean, &value)));
+    EACH_WAY(pl_steinhardt_create(SYSTEM, CUTOFF(cutoff, 1.5), DAT(order, order), NEW_LOOP));
+}
+
+static void files(void **state)
+{
+    (void)state;
+    const file_path input = scratch_text(scene_xyz), output = scratch_text("");
+    const char *xyz[] = {"format", "xyz", "mode", "overwrite", NULL};
+    pl_system *empty[2];
+    pl_trajectory *file;
+#define OPTIONS(good) BAD_AS(const char **, "option", good, (const char *[]){"colour", "red", NULL})
+    for (int k = 0; k < 2; k++)
+        OK(pl_system_create(&scene_box, &empty[k]));
+    EACH_WAY(pl_system_read(BAD(pl_system *, system, empty[0], NULL, ours.system),
+                            NEEDED(path, input.text), OPTIONS(NULL)));
+    EACH_WAY(pl_trajectory_open(SYSTEM, BAD(const char *, path, output.text, NULL, ""),
+                                OPTIONS(xyz), NEEDED(trajectory, &file)));
+    EACH_WAY(pl_trajectory_add_dat(NEEDED(trajectory, file), ANY_DAT(dat, masses),
+                                   ENUM(pl_sampling, sampling, PL_ONCE)));
+    EACH_WAY(pl_trajectory_add_array(NEEDED(trajectory, file), ANY_ARRAY(array, energy),
+                                     ENUM(pl_sampling, sampling, PL_ONCE)));
+    EACH_WAY(pl_trajectory_write(NEEDED(trajectory, file), 0));
+    pl_trajectory_close(file);
+    GIVES(pl_trajectory_last_step(NULL), -1);
+    HARMLESS(pl_trajectory_close(NULL));
+    if (has_hdf5(ours.system)) {
+        EACH_WAY(pl_system_save(SYSTEM, BAD(const char *, path, output.text, NULL, ""), NULL));
+        EACH_WAY(pl_system_load(NEEDED(system, empty[1]), NEEDED(path, output.text), NULL));
+    } else {
+        GIVES(pl_system_save(NULL, NULL, NULL), PL_ERROR_ARGUMENT);
+        GIVES(pl_system_load(NULL, NULL, NULL), PL_ERROR_ARGUMENT);
+    }
+    for (int k = 0; k < 2; k++)
+        pl_system_destroy(empty[k]);
+    unlink(input.text);
+    unlink(output.text);
+}
+
+static void embedding(void **state)
+{
+    (void)state;
+    pl_view rows = {PL_F64, buffer, NULL, 0}, nowhere = {PL_F64, NULL, NULL, 0};
+    pl_view untyped = {(pl_type)7, buffer, NULL, 0}, crowded = {PL_F64, buffer, NULL, 4};
+#define VIEW(name) BAD_AS(pl_view *, "`" #name, &rows, NULL, &nowhere, &untyped, &crowded)
+    pl_dat *dat = ours.forces;
+    EACH_WAY(pl_particles_import(
+        SYSTEM, PARTICLE_COUNT, BAD_AS(pl_view *, "`ids", NULL, &rows, &untyped), VIEW(positions)));
+    EACH_WAY(pl_dat_import(NEEDED(dat, dat), VIEW(values)));
+    EACH_WAY(pl_dat_export(NEEDED(dat, dat), VIEW(values), ACCESS(PL_WRITE)));
+}
+
+static void ignore_entry(const pl_cache_entry *entry, void *context)
+{
+    (void)entry, (void)context;
+}
+
+static void cache(void **state)
+{
+    (void)state;
+    char path[PATH_MAX];
+    EACH_WAY(pl_cache_get_folder(NEEDED(path, path), BAD(size_t, bytes, sizeof path, 0, 1)));
+    EACH_WAY(pl_cache_list(NEEDED(visit, ignore_entry), NULL));
+    note_call("pl_cache_clear"); /* has no arguments */
+}
+
+/* Comes last, since later systems would be on MPI too. */
+static void communicators(void **state)
+{
+    (void)state;
+#if WITH_MPI
+    pl_system *system = NULL;
+    MPI_Init(NULL, NULL);
+    EACH_WAY(pl_system_create_on(BAD(MPI_Comm, communicator, MPI_COMM_SELF, MPI_COMM_NULL), BOX,
+                                 NEEDED(system, &system)));
+    pl_system_destroy(system);
+    MPI_Finalize();
+#else
+    note_call("pl_system_create_on");
+#endif
+}
+
+static void no_public_call_is_left_out(void **state)
+{
+    (void)state;
+    glob_t headers;
+    assert_int_equal(glob(HEADERS "/{,*/}*.h", GLOB_BRACE, NULL, &headers), 0);
+    int calls = 0, missing = 0;
+    for (size_t k = 0; k < headers.gl_pathc; k++) {
+        static char text[1 << 17];
+        FILE *file = fopen(headers.gl_pathv[k], "r");
+        assert_non_null(file);
+        text[fread(text, 1, sizeof text - 1, file)] = '\0';
+        fclose(file);
+        for (const char *at = text; (at = strstr(at + 1, "\nPL_API ")); calls++) {
+            const char *end = at + strcspn(at, "("), *name = end;
+            while (!strchr(" *\n", name[-1]))
+                name--;
+            char wanted[128];
+            snprintf(wanted, sizeof wanted, " %.*s(", (int)(end - name), name);
+            if (!strstr(spoiler.calls, wanted)) {
+                fprintf(stderr, "%s needs a row for%s)\n", __FILE__, wanted);
+                missing++;
+            }
+        }
+    }
+    globfree(&headers);
+    assert_true(calls > 90);
+    assert_int_equal(missing, 0);
+}
+
+int main(void)
+{
+#define ROWS(test) cmocka_unit_test_setup_teardown(test, make_scenes, count_mistakes)
+    const struct CMUnitTest tests[] = {
+        ROWS(systems),
+        ROWS(particles),
+        ROWS(dats_and_arrays),
+        ROWS(loops),
+        ROWS(pair_potentials),
+        ROWS(potentials_of_several_loops),
+        ROWS(dynamics_and_measurements),
+        ROWS(files),
+        ROWS(embedding),
+        ROWS(cache),
+        ROWS(communicators),
+        cmocka_unit_test(no_public_call_is_left_out),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

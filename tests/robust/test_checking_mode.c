@@ -1,0 +1,216 @@
+/* Checking mode names the line and the particles of a fault, and changes no result. */
+#include "tests/support/two_particles.h"
+
+/* Enough for several threads. On a line, one apart, so that each has two neighbours. */
+enum { PARTICLES = 9000, ODD_ONE = 7001 };
+
+/* K is 1 and Q is 2, but for the odd one, where they are 5 and -1. */
+static int make_system(void **state)
+{
+    double(*positions)[3] = allocate(PARTICLES, sizeof *positions);
+    double *charges = allocate(PARTICLES, sizeof *charges);
+    int32_t *kinds = allocate(PARTICLES, sizeof *kinds);
+    for (int k = 0; k < PARTICLES; k++) {
+        positions[k][0] = PARTICLES - k;
+        kinds[k] = k == ODD_ONE ? 5 : 1;
+        charges[k] = k == ODD_ONE ? -1 : 2;
+    }
+    pl_system *system;
+    OK(pl_system_create(&(pl_box){0}, &system));
+    OK(pl_system_set_option(system, "check", "1"));
+    add_particles(system, PARTICLES, *positions);
+    make_dat(system, "K", PL_I32, 1, kinds);
+    make_dat(system, "Q", PL_F64, 1, charges);
+    make_dat(system, "F", PL_F64, 3, NULL);
+    make_array(system, "A", PL_F64, 4, NULL);
+    make_array(system, "S", PL_F64, 10, NULL);
+    make_array(system, "U", PL_F64, 1, NULL);
+    free(positions);
+    free(charges);
+    free(kinds);
+    *state = system;
+    return 0;
+}
+
+static int destroy_system(void **state)
+{
+    pl_system_destroy(*state);
+    return 0;
+}
+
+typedef enum { PARTICLE, PAIR, ENERGY, CELL } loop_kind;
+
+static pl_loop *make_loop(pl_system *system, loop_kind kind, const char *body)
+{
+    pl_loop *loop;
+    OK(kind == PARTICLE ? pl_particle_loop_create(system, "probe", body, &loop)
+       : kind == PAIR   ? pl_pair_loop_create(system, "probe", body, 1.5, &loop)
+       : kind == CELL   ? pl_cell_loop_create(system, "probe", body, (int[]){1, 1, 1}, &loop)
+                        : pl_energy_loop_create(system, "probe", body, 1.5, PL_SHIFT_NONE, &loop));
+    pl_dat *forces = pl_system_find_dat(system, "F");
+    pl_array *sum = pl_system_find_array(system, "U");
+    OK(pl_loop_bind_dat(loop, "K", pl_system_find_dat(system, "K"), PL_READ));
+    OK(pl_loop_bind_dat(loop, "Q", pl_system_find_dat(system, "Q"), PL_READ));
+    OK(pl_loop_bind_array(loop, "A", pl_system_find_array(system, "A"), PL_READ));
+    OK(pl_loop_bind_table(loop, "T", pl_system_find_array(system, "A")));
+    OK(pl_loop_bind_spline(loop, "S", pl_system_find_array(system, "S"), 2, 0, 1));
+    OK(pl_loop_set_scalar(loop, "odd", 5));
+    if (kind == ENERGY) {
+        OK(pl_loop_set_outputs(loop, forces, sum, NULL, PL_INC_ZERO));
+    } else {
+        OK(pl_loop_bind_dat(loop, "F", forces, PL_INC_ZERO));
+        OK(pl_loop_bind_array(loop, "U", sum, PL_INC_ZERO));
+    }
+    return loop;
+}
+
+typedef struct {
+    loop_kind kind;
+    const char *body, *message;
+} fault;
+
+#define ALONE ", for particle 7001\n"
+#define AT_I ", for the particles i = 7001 and j = 700"
+#define AT_J ", for the particles i = 7000 and j = 7001\n"
+
+static void expect_faults(pl_system *system, const fault *faults, int count, const char *path)
+{
+    for (const fault *f = faults; f < faults + count; f++) {
+        pl_loop *loop = make_loop(system, f->kind, f->body);
+        if (!reports(loop, path))
+            FAIL("%s\n%s", f->body, report_of(loop));
+        for (int run = 0; run < 2; run++) {
+            REFUSED(pl_loop_run(loop), PL_ERROR_RUN, "loop \"probe\": ");
+            assert_contains(pl_last_error(), f->message);
+        }
+        pl_loop_destroy(loop);
+    }
+}
+
+static void vectorised_and_pasted_bodies_give_the_same_report(void **state)
+{
+    static const fault faults[] = {
+        {PARTICLE, "F.i[0] += 1;\nF.i[K.i[0]] += 1;", "2:1: index 5 is out of range" ALONE},
+        {PAIR, "F.i[0] += T[1][0];\nU[0] += T[1][-K.j[0] / 5];",
+         "2:9: index -1 is out of range" AT_J},
+        {PAIR, "U[0] += S.value(K.j[0], 1) + A[K.j[0]];", "1:9: index 5 is out of range" AT_J},
+        {PARTICLE,
+         "static double pick(int k) {\n  const double w[2][3] = {{1}, {2}};\n  return w[1][k];\n}\n"
+         "for (int k = 0; k <= K.i[0]; k++) F.i[0] += pick(k);",
+         "3:10: index 3 is out of range" ALONE},
+        {PARTICLE, "int n = 7;\nn %= 5 - K.i[0];\nF.i[0] += n;",
+         "2:3: an integer is divided by zero" ALONE},
+        {PAIR, "F.i[0] += 1.0 / (K.i[0] - 5) < 0;\nF.i[1] += 2 * K.i[0] / (K.j[0] - 5);",
+         "2:22: an integer is divided by zero" AT_J},
+        {PAIR, "const double q = sqrt(Q.j[0]);\nF.i[0] += 1;\n  F.i[1] -= q;\nU[0] += q;",
+         "3:3: a NaN is written here" AT_J},
+        {PAIR, "U[0] += log(Q.i[0]);", "1:1: a NaN is written here" AT_I},
+        {PARTICLE, "F.i[0] = Q.i[0] + 1;\nF.i[0] /= Q.i[0] + 1;",
+         "2:1: a NaN is written here" ALONE},
+    };
+    expect_faults(*state, faults, COUNT(faults), "body: vectorised");
+    OK(pl_system_set_option(*state, "backend", "serial"));
+    expect_faults(*state, faults, COUNT(faults), "body: pasted");
+}
+
+static void pointers_and_cells_are_checked(void **state)
+{
+    static const fault faults[] = {
+        {PAIR, "static void add(double *f, double x) { f[2] += x; }\nadd(F.i, sqrt(Q.j[0]));",
+         "2:5: a NaN is written here" AT_J},
+        {PARTICLE, "char seen[5];\nswitch (K.i[0]) { default: seen[K.i[0]] = 1; }",
+         "2:28: index 5 is out of range" ALONE},
+        {CELL, "each_particle\n    F.i[0] += 1 / (K.i[0] - 5);",
+         "2:17: an integer is divided by zero" ALONE},
+    };
+    expect_faults(*state, faults, COUNT(faults), "body: pasted");
+}
+
+static void energies_and_their_forces_are_checked(void **state)
+{
+    static const fault faults[] = {
+        {ENERGY, "T[K.i[0]][1] / r", "1:1: index 5 is out of range" AT_I},
+        {ENERGY, "if (r > 1.2) return 0;\nreturn sqrt(Q.j[0]) / r;", "2:1: the energy is NaN" AT_J},
+        {ENERGY, "sqrt(r + Q.j[0])", "1:1: the force, virial or shift of this energy is NaN" AT_J},
+    };
+    OK(pl_system_set_option(*state, "precision", "mixed"));
+    expect_faults(*state, faults, COUNT(faults), "body: vectorised");
+}
+
+static void a_stage_is_named_and_a_fault_does_not_linger(void **state)
+{
+    pl_loop *loop = make_loop(*state, PAIR, "");
+    OK(pl_loop_set_after(loop, "F.i[0] += K.i[0] == odd ? NAN : 1;"));
+    REFUSED(pl_loop_run(loop), PL_ERROR_RUN, "\"probe (after)\": 1:1: a NaN is written here" ALONE);
+    OK(pl_loop_set_scalar(loop, "odd", 4));
+    OK(pl_loop_run(loop));
+    OK(pl_loop_set_scalar(loop, "odd", 5));
+    OK(pl_system_set_option(*state, "check", "0"));
+    OK(pl_loop_run(loop));
+    OK(pl_system_set_option(*state, "check", "1"));
+    REFUSED(pl_loop_run(loop), PL_ERROR_RUN, ALONE);
+}
+
+/* Each line is C that a check put in the wrong place would break, or give another meaning. */
+static void checks_change_no_result(void **state)
+{
+    (void)state;
+    static const char body[] =
+        "#define SUM 1 + 1\n"
+        "#define HALF(x) ((x) / M)\n"
+        "typedef float real;\n"
+        "enum { FOUR = 8 / M };\n"
+        "struct box { int side[FOUR / M]; unsigned bits : FOUR / M; };\n"
+        "static const int steps[] = {6 / M, [FOUR / M] = 9};\n"
+        "static int last(const int *v, int n) { return v[n - 1] % steps[n / n - 1]; }\n"
+        "const int one = T.i[0], zero = one - 1, least = -2147483647 - one;\n"
+        "static const int third = 9 / FOUR;\n"
+        "int row[HALF(6)] = {7, 8, 9}, grid[FOUR / M][6 / M] = {{1}}, *end = &row[3 * one];\n"
+        "struct box b = {{4, 6}, 3}, *p = &b;\n"
+        "double x = 7 / SUM + HALF(9) + (real)-7 / (one + 1) + (double)-7 / (one + 1);\n"
+        "x += (one) - 7 / (one + 1) + 9 / (one) * 2 + 9 / (real)-one + 100 / (one + 1) / -row[0];\n"
+        "x += p->side[1] / p->bits + b.side[0] % b.bits + sizeof row / sizeof *row + third;\n"
+        "x += (1.0 / zero > 1) + (x / zero != 0) + 7u / -one + (long)least / -one;\n"
+        "if (one) -row[0] / one; else row[1] /= zero;\n"
+        "for (int k = 0; k < 2; k++) row[k]++ / one, grid[k][k + 1] += last(row, 3 - k);\n"
+        "{ const int *row = end; x += row[-one] + grid[1][2]; }\n"
+        "switch (one) { case 4 / FOUR: x /= one ? 2 : 3; }\n"
+        "b.bits /= one, row[0] %= -one, row[1] /= -one, x += b.bits + row[0] + row[1];\n"
+        "F.i[0] += R.i[1] = R.i[0] = one ? x / (int[]){2, 4}[one] : NAN;\n"
+        "D.i[0] = fmax(D.i[0], NAN), N.i[0] += 5 / one, (H[one]) += 1;";
+    double results[2];
+    for (int check = 0; check < 2; check++) {
+        const two_particles probe = particle_probe(body);
+        OK(pl_system_set_option(probe.system, "check", check ? "1" : "0"));
+        OK(pl_dat_set_all(pl_system_find_dat(probe.system, "T"), (int32_t[]){1, 1}, 8));
+        results[check] = probe_result(probe);
+        pl_system_destroy(probe.system);
+    }
+    assert_true(isnormal(results[0]) && results[1] == results[0]);
+}
+
+static void the_least_integer_over_minus_one_wraps(void **state)
+{
+    (void)state;
+    const two_particles probe =
+        particle_probe("volatile int a = -2147483647 - 1, b = -1; F.i[0] += a / b + a % b;");
+    OK(pl_system_set_option(probe.system, "check", "1"));
+    assert_true(probe_result(probe) == INT32_MIN);
+    pl_system_destroy(probe.system);
+}
+
+int main(void)
+{
+    setenv("OMP_NUM_THREADS", "3", 0);
+    cmocka_set_test_filter(getenv("PAIRLOOP_TEST_ONLY"));
+#define ON_A_LINE(test) cmocka_unit_test_setup_teardown(test, make_system, destroy_system)
+    const struct CMUnitTest tests[] = {
+        ON_A_LINE(vectorised_and_pasted_bodies_give_the_same_report),
+        ON_A_LINE(pointers_and_cells_are_checked),
+        ON_A_LINE(energies_and_their_forces_are_checked),
+        ON_A_LINE(a_stage_is_named_and_a_fault_does_not_linger),
+        cmocka_unit_test(checks_change_no_result),
+        cmocka_unit_test(the_least_integer_over_minus_one_wraps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

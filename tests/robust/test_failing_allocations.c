@@ -1,0 +1,277 @@
+/* Each allocation of each task fails in turn. The task then gives PL_ERROR_MEMORY or its usual
+ * result, it gives that result when tried again, and destroying the system frees everything. */
+#include "src/base/status.h"
+#include "tests/robust/heap.h"
+#include "tests/robust/scene.h"
+
+/* What a task has made so far, for it to go on with after a failure. */
+typedef struct {
+    scene scene;
+    pl_system *other;
+    pl_loop *loop;
+    pl_potential *potential;
+    pl_trajectory *trajectory;
+    int done, reached;
+    double result;
+} progress;
+
+/* A call that is left out when the task is tried again, if it has succeeded. */
+#define ONCE(call)                                                                                 \
+    do {                                                                                           \
+        if (p->reached++ == p->done) {                                                             \
+            PL_TRY(call);                                                                          \
+            p->done++;                                                                             \
+        }                                                                                          \
+    } while (0)
+
+static file_path xyz_file, lammps_file, eam_file, output_file;
+static const char *choice; /* of a strategy or a format */
+
+static pl_status take_energy(progress *p)
+{
+    return pl_array_get(p->scene.energy, &p->result, sizeof p->result);
+}
+
+static pl_status count_other(progress *p)
+{
+    p->result = (double)pl_particles_count(p->other);
+    return PL_OK;
+}
+
+static pl_status objects(progress *p)
+{
+    static const double positions[2][3] = {{1}, {2}};
+    pl_dat *dat;
+    pl_array *array;
+    ONCE(pl_system_create(&scene_box, &p->other));
+    ONCE(pl_dat_create(p->other, "flags", PL_I32, 1, &dat));
+    ONCE(pl_array_create(p->other, "array", PL_I64, 3, &array));
+    ONCE(pl_particles_add_lattice(p->other, PL_LATTICE_SC, (int[]){3, 3, 3}));
+    ONCE(pl_particles_add_with_ids(p->other, 2, *positions, (int64_t[]){9000, 50}));
+    ONCE(pl_dat_create_bonds(p->other, "bonds", 1, (int64_t[]){3, 50}, &dat));
+    dat = pl_system_find_dat(p->other, "flags");
+    ONCE(pl_dat_set_all(dat, (int32_t[29]){[20] = 1}, 29 * sizeof(int32_t)));
+    ONCE(pl_dat_prefix_sum(dat, dat));
+    ONCE(pl_particles_remove(p->other, dat));
+    char *description;
+    PL_TRY(pl_system_describe(p->other, &description));
+    free(description);
+    return count_other(p);
+}
+
+static pl_status sum_with_loop(progress *p)
+{
+    const char *text;
+    ONCE(pl_loop_bind_array(p->loop, "U", p->scene.energy, PL_INC_ZERO));
+    ONCE(pl_loop_get_report(p->loop, &text));
+    PL_TRY(pl_loop_run(p->loop));
+    return take_energy(p);
+}
+
+static pl_status particle_loop(progress *p)
+{
+    ONCE(pl_particle_loop_create(p->scene.system, "particle",
+                                 "U[0] += R.uniform(0) + S.value(0, c); J.offer(1, 2, 3, 4, 5, 6, "
+                                 "7, 8, 9);",
+                                 &p->loop));
+    ONCE(pl_system_set_option(p->scene.system, "check", "1"));
+    ONCE(pl_loop_bind_random(p->loop, "R", 1));
+    ONCE(pl_loop_bind_spline(p->loop, "S", p->scene.samples, 1, 0, 1));
+    ONCE(pl_loop_bind_reduction(p->loop, "J", p->scene.virial, "total[0] += value[0];"));
+    ONCE(pl_loop_set_constant(p->loop, "c", 0.5));
+    return sum_with_loop(p);
+}
+
+static pl_status pair_loop(progress *p)
+{
+    ONCE(pl_system_set_option(p->scene.system, "strategy", choice));
+    ONCE(pl_pair_loop_create(p->scene.system, "pair", "U[0] += pair.r; F.i[0] += pair.dr[0];", 2.5,
+                             &p->loop));
+    ONCE(pl_loop_bind_dat(p->loop, "F", p->scene.forces, PL_INC_ZERO));
+    return sum_with_loop(p);
+}
+
+static pl_status pasted_loop_with_a_stage(progress *p)
+{
+    ONCE(pl_pair_loop_create(p->scene.system, "pasted", "*U += n.i[0];", 1.5, &p->loop));
+    ONCE(pl_loop_bind_scratch(p->loop, "n", PL_F64, 1, PL_READ));
+    ONCE(pl_loop_set_before(p->loop, "n.i[0] = 2;"));
+    ONCE(pl_loop_set_exclusions(p->loop, p->scene.bonds));
+    return sum_with_loop(p);
+}
+
+static pl_status cell_loop(progress *p)
+{
+    ONCE(pl_cell_loop_create(p->scene.system, "cell", "U[0] += cell.count * cell.count;",
+                             (int[]){2, 1, 2}, &p->loop));
+    return sum_with_loop(p);
+}
+
+static pl_status mixture(progress *p)
+{
+    const scene *s = &p->scene;
+    const double one = 1, cutoff = 1.9;
+    ONCE(pl_lennard_jones_mixture_create(s->system, s->types, 1, &one, &one, &cutoff,
+                                         PL_SHIFT_FORCE, &p->loop));
+    ONCE(pl_loop_set_bonds(p->loop, s->bonds));
+    ONCE(pl_loop_set_outputs(p->loop, s->forces, s->energy, NULL, PL_INC_ZERO));
+    PL_TRY(pl_loop_run(p->loop));
+    return take_energy(p);
+}
+
+static pl_status run_potential(progress *p)
+{
+    ONCE(pl_potential_set_outputs(p->potential, NULL, p->scene.energy, NULL, PL_INC_ZERO));
+    PL_TRY(pl_potential_run(p->potential));
+    return take_energy(p);
+}
+
+static pl_status eam(progress *p)
+{
+    ONCE(pl_eam_create(p->scene.system, eam_file.text, NULL, NULL, NULL, &p->potential));
+    return run_potential(p);
+}
+
+static pl_status ewald(progress *p)
+{
+    ONCE(pl_ewald_create(p->scene.system, p->scene.masses, NULL, 1, 1, 1.9, 3, 0, &p->potential));
+    return run_potential(p);
+}
+
+static pl_status dynamics(progress *p)
+{
+    const scene *s = &p->scene;
+    const double one = 1;
+    pl_loop *second;
+    ONCE(pl_verlet_create(s->system, s->velocities, s->forces, s->masses, 0.1, &p->loop, &second));
+    ONCE(pl_dpd_create(s->system, s->velocities, NULL, 1, &one, 1, 1, 1, 0.01, &p->potential));
+    ONCE(pl_system_draw_velocities(s->system, s->velocities, NULL, 2));
+    return pl_system_measure_kinetic_energy(s->system, s->velocities, NULL, &p->result);
+}
+
+static pl_status reading(progress *p)
+{
+    ONCE(pl_system_create(&scene_box, &p->other));
+    ONCE(pl_system_read(p->other, strcmp(choice, "xyz") ? lammps_file.text : xyz_file.text, NULL));
+    return count_other(p);
+}
+
+static pl_status writing(progress *p)
+{
+    const char *options[] = {"format", choice, "mode", "overwrite", NULL};
+    ONCE(pl_trajectory_open(p->scene.system, output_file.text, options, &p->trajectory));
+    ONCE(pl_trajectory_write(p->trajectory, 0));
+    ONCE(pl_system_set_step(p->scene.system, 1));
+    ONCE(pl_trajectory_write(p->trajectory, 1));
+    pl_trajectory_close(p->trajectory);
+    p->trajectory = NULL;
+    ONCE(pl_system_create(&scene_box, &p->other));
+    ONCE(pl_system_read(p->other, output_file.text, (const char *[]){"frame", "1", NULL}));
+    return count_other(p);
+}
+
+static pl_status checkpoint(progress *p)
+{
+    ONCE(pl_system_save(p->scene.system, output_file.text, "notes"));
+    ONCE(pl_system_create(&scene_box, &p->other));
+    ONCE(pl_system_load(p->other, output_file.text, NULL));
+    return count_other(p);
+}
+
+typedef pl_status task(progress *p);
+
+/* False if the task has no more than `count` allocations. With `stays`, the failure lasts, and the
+ * system is destroyed as it is. */
+static bool try_failing(task *run, long count, bool stays, double *expected)
+{
+    const size_t before = heap_live_bytes();
+    progress p = {make_scene(), .result = NAN};
+    heap_fail_after(count, stays);
+    pl_status status = run(&p);
+    const bool has_failed = heap_recover();
+    if (status != PL_OK &&
+        (!has_failed || status != PL_ERROR_MEMORY || !strstr(pl_last_error(), "out of memory")))
+        FAIL("allocation %ld gives the status %d: %s", count, status, pl_last_error());
+    p.reached = 0;
+    if (status != PL_OK && !stays && (status = run(&p)) != PL_OK)
+        FAIL("after allocation %ld failed: %s", count, pl_last_error());
+    if (count < 0)
+        *expected = p.result;
+    if (status == PL_OK && !(fabs(p.result - *expected) < 1e-12 * fabs(*expected)))
+        FAIL("after allocation %ld failed: %.17g, and not %.17g", count, p.result, *expected);
+    heap_fail_after(0, true);
+    pl_system_destroy(p.other);
+    pl_system_destroy(p.scene.system);
+    pl_trajectory_close(p.trajectory);
+    pl_potential_destroy(p.potential);
+    heap_recover();
+    if (count >= 0 && heap_live_bytes() != before)
+        FAIL("after allocation %ld failed: %zd bytes leak", count,
+             (ssize_t)(heap_live_bytes() - before));
+    return has_failed;
+}
+
+typedef struct {
+    const char *name;
+    task *run;
+    const char *choice;
+    bool needs_hdf5;
+} scenario;
+
+static void fail_each_allocation(void **state)
+{
+    const scenario *given = *state;
+    const scene probe = make_scene();
+    const bool can_run = !given->needs_hdf5 || has_hdf5(probe.system);
+    pl_system_destroy(probe.system);
+    if (!can_run)
+        skip();
+    choice = given->choice;
+    double expected;
+    long count = 0;
+    try_failing(given->run, -1, false, &expected);
+    while (try_failing(given->run, count, false, &expected))
+        try_failing(given->run, count++, true, &expected);
+    print_message("%ld allocations\n", count);
+    assert_true(count > 0);
+}
+
+int main(void)
+{
+    static const scenario scenarios[] = {
+        {"objects", objects, NULL, false},
+        {"particle loop", particle_loop, NULL, false},
+        {"auto", pair_loop, "auto", false},
+        {"all-pairs", pair_loop, "all-pairs", false},
+        {"cells", pair_loop, "cells", false},
+        {"list", pair_loop, "list", false},
+        {"pasted loop with a stage", pasted_loop_with_a_stage, NULL, false},
+        {"cell loop", cell_loop, NULL, false},
+        {"mixture over bonds", mixture, NULL, false},
+        {"eam", eam, NULL, false},
+        {"ewald", ewald, NULL, false},
+        {"dynamics", dynamics, NULL, false},
+        {"reading xyz", reading, "xyz", false},
+        {"reading lammps", reading, "lammps", false},
+        {"writing xyz", writing, "xyz", false},
+        {"writing h5md", writing, "h5md", true},
+        {"checkpoint", checkpoint, NULL, true},
+    };
+    struct CMUnitTest tests[COUNT(scenarios)];
+    for (int k = 0; k < COUNT(scenarios); k++)
+        tests[k] = (struct CMUnitTest){scenarios[k].name, fail_each_allocation,
+                                       .initial_state = (void *)&scenarios[k]};
+    xyz_file = scratch_text(scene_xyz);
+    lammps_file = scratch_text("title\n2 atoms\n1 atom types\n1 bonds\n1 bond types\n0 4 xlo xhi\n"
+                               "0 4 ylo yhi\n0 4 zlo zhi\nMasses\n\n1 2\nAtoms # full\n\n"
+                               "2 1 1 0 0 0 0\n1 1 1 0 1 0 0\nVelocities\n\n1 0 0 1\n2 1 0 0\n"
+                               "Bonds\n\n1 1 1 2\n");
+    eam_file = scratch_text(scene_eam);
+    output_file = scratch_text("");
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    unlink(xyz_file.text);
+    unlink(lammps_file.text);
+    unlink(eam_file.text);
+    unlink(output_file.text);
+    return failures;
+}
