@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COUNT_TAG, DATA_TAG, MESSAGE_BYTES = 4096, MOST_AT_ONCE = 1 << 26 };
+enum { COUNT_TAG, DATA_TAG, MESSAGE_BYTES = 4096, MOST_AT_ONCE = 1 << 28 /* bytes */ };
 
 typedef struct {
     double largest[PL_BALLOT_PAIRS][2];
@@ -18,8 +18,8 @@ typedef struct {
 
 struct pl_team {
     MPI_Comm communicator;
-    MPI_Datatype tally_type;
-    MPI_Op tally_op;
+    MPI_Datatype tally_type, wide_type;
+    MPI_Op tally_op, wide_op;
     pl_place place;
     int error; /* the first that MPI returned since the last agreement */
     int request_count;
@@ -60,6 +60,13 @@ static void join_tallies(void *from, void *into, int *count, MPI_Datatype *type)
     }
 }
 
+static void join_wide_sums(void *from, void *into, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int k = 0; k < *count; k++)
+        pl_wide_join((pl_wide_sum *)into + k, ((const pl_wide_sum *)from)[k]);
+}
+
 static bool is_finalised(void)
 {
     int finalised;
@@ -87,6 +94,9 @@ static void set_up(pl_team *team)
     note(team, MPI_Type_contiguous(sizeof(tally), MPI_BYTE, &team->tally_type));
     note(team, MPI_Type_commit(&team->tally_type));
     note(team, MPI_Op_create(join_tallies, true, &team->tally_op));
+    note(team, MPI_Type_contiguous(sizeof(pl_wide_sum) / 8, MPI_INT64_T, &team->wide_type));
+    note(team, MPI_Type_commit(&team->wide_type));
+    note(team, MPI_Op_create(join_wide_sums, true, &team->wide_op));
 }
 
 pl_status pl_team_of_communicator(const void *communicator, pl_team **team)
@@ -150,6 +160,8 @@ void pl_team_destroy(pl_team *team)
     if (team && !is_finalised()) {
         MPI_Op_free(&team->tally_op);
         MPI_Type_free(&team->tally_type);
+        MPI_Op_free(&team->wide_op);
+        MPI_Type_free(&team->wide_type);
         MPI_Comm_free(&team->communicator);
     }
     free(team);
@@ -195,15 +207,28 @@ pl_status pl_team_vote(pl_team *team, pl_status status, pl_ballot *ballot)
     return PL_OK;
 }
 
+static void reduce(pl_team *team, void *values, size_t count, size_t size, MPI_Datatype type,
+                   MPI_Op join)
+{
+    for (size_t done = 0, most = MOST_AT_ONCE / size; done < count; done += most)
+        note(team, MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * size,
+                                 (int)(count - done < most ? count - done : most), type, join,
+                                 team->communicator));
+}
+
 void pl_team_reduce(pl_team *team, void *values, size_t count, pl_type type, pl_team_join join)
 {
     MPI_Datatype types[] = {MPI_DOUBLE, MPI_FLOAT, MPI_INT32_T, MPI_INT64_T};
     MPI_Op joins[] = {MPI_SUM, MPI_MIN, MPI_MAX, MPI_BOR};
-    const size_t size = type == PL_F64 || type == PL_I64 ? 8 : 4;
-    for (size_t done = 0; team && done < count; done += MOST_AT_ONCE)
-        note(team, MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * size,
-                                 count - done < MOST_AT_ONCE ? (int)(count - done) : MOST_AT_ONCE,
-                                 types[type], joins[join], team->communicator));
+    if (team)
+        reduce(team, values, count, type == PL_F64 || type == PL_I64 ? 8 : 4, types[type],
+               joins[join]);
+}
+
+void pl_team_sum_widely(pl_team *team, pl_wide_sum *sums, size_t count)
+{
+    if (team)
+        reduce(team, sums, count, sizeof *sums, team->wide_type, team->wide_op);
 }
 
 int64_t pl_team_sum_below(pl_team *team, int64_t value)

@@ -7,6 +7,7 @@
 #define PL_MPI_TEAM_H
 
 #include "src/base/status.h"
+#include "src/base/wide_sum.h"
 
 typedef struct pl_team pl_team;
 
@@ -48,6 +49,9 @@ typedef enum { TEAM_SUM, TEAM_MIN, TEAM_MAX, TEAM_OR } pl_team_join;
 
 /* In place. TEAM_OR is bitwise, for integers. */
 void pl_team_reduce(pl_team *team, void *values, size_t count, pl_type type, pl_team_join join);
+
+/* In place, with the same bits however the terms were shared out. */
+void pl_team_sum_widely(pl_team *team, pl_wide_sum *sums, size_t count);
 
 /* The sum of `value` over the lower ranks. */
 int64_t pl_team_sum_below(pl_team *team, int64_t value);

@@ -35,6 +35,10 @@ void pl_team_reduce(pl_team *team, void *values, size_t count, pl_type type, pl_
 {
 }
 
+void pl_team_sum_widely(pl_team *team, pl_wide_sum *sums, size_t count)
+{
+}
+
 int64_t pl_team_sum_below(pl_team *team, int64_t value)
 {
     return 0;

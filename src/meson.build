@@ -6,6 +6,7 @@ library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'ids.c', 'm
   'loop/symbols.c')
 subdir('embedding')
 subdir('io')
+subdir('ordered')
 
 if mpi.found()
   library_sources += files('system_mpi.c')

@@ -10,8 +10,6 @@ enum {
     SMALLEST_BLOCK = 256,
     LARGEST_BLOCK = 4096,
     BLOCKS_A_THREAD = 4,
-    /* For `reproducible`, where the blocks must not depend on the threads. */
-    FIXED_BLOCK = 1024,
     /* Particles diffuse slowly, so rows stay near enough to the layout's order for this long. */
     BUILDS_A_SORT = 8,
     /* Past this many list entries for each particle, `auto` goes without a list. */
@@ -50,7 +48,7 @@ pl_status pl_neighbourhood_join(pl_loop *loop)
         n = calloc(1, sizeof *n);
         if (!n)
             return PL_OUT_OF_MEMORY();
-        const bool all_pairs = options->strategy == STRATEGY_ALL_PAIRS;
+        const bool all_pairs = pl_visits_all_pairs(options);
         n->layout.cutoff = cutoff;
         n->layout.skin = pl_skin_for(options, cutoff);
         /* However wide the skin, float must stay accurate on the scale of the cutoff. */
@@ -83,6 +81,7 @@ void pl_neighbourhood_leave(pl_loop *loop)
     for (int half = 0; half < 2; half++) {
         pl_halo_free(&n->pairings[half].halo);
         pl_exchange_free(&n->pairings[half].exchange);
+        pl_ordered_list_free(&n->pairings[half].ordered);
         for (int k = 0; k < PL_LIST_FORMATS; k++)
             pl_list_free(&n->pairings[half].lists[k].list);
     }
@@ -120,8 +119,6 @@ static pl_status sort_rows(pl_system *system, const pl_layout *layout, int threa
 
 static int choose_block_size(const pl_system *system, int threads)
 {
-    if (system->options.reproducible)
-        return FIXED_BLOCK;
     const int share =
         threads > 1 ? system->count / (BLOCKS_A_THREAD * threads) + PL_CLUSTER * 8 : LARGEST_BLOCK;
     return share < SMALLEST_BLOCK ? SMALLEST_BLOCK : share > LARGEST_BLOCK ? LARGEST_BLOCK : share;

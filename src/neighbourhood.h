@@ -4,6 +4,7 @@
 #define PL_NEIGHBOURHOOD_H
 
 #include "src/objects.h"
+#include "src/ordered/list.h"
 
 /* Clusters with four or two rows, and slots for scalar code or for four or eight lanes. */
 enum { PL_LIST_FORMATS = 5 };
@@ -19,6 +20,7 @@ typedef struct {
         pl_list list;
         uint64_t build;
     } lists[PL_LIST_FORMATS];
+    pl_ordered_list ordered; /* in their place, for `reproducible` */
 } pl_pairing;
 
 struct pl_neighbourhood {

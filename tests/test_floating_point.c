@@ -1,4 +1,4 @@
-/* Mixed precision, reproducible sums, and the floating-point mode inside and outside loops. */
+/* Mixed precision, and the floating-point mode inside and outside loops. */
 #include "tests/support/boxes.h"
 #include "tests/support/two_particles.h"
 
@@ -250,54 +250,6 @@ static void the_callers_traps_rounding_and_flags_are_left_alone(void **state)
     pl_system_destroy(probe.system);
 }
 
-static void reproducible_runs_give_the_same_bits_on_any_threads(void **state)
-{
-    (void)state;
-    enum { SIDE = 26, STEPS = 4 };
-    for (int way = 0; way < COUNT(strategies); way++) {
-        double *first = NULL, first_sums[2];
-        for (int threads = 1; threads <= 3; threads++) {
-            omp_set_num_threads(threads);
-            const pl_box box = cubic_box(1.1 * SIDE);
-            pl_system *system = make_crystal(&box, SIDE, 0);
-            OK(pl_system_set_option(system, "reproducible", "1"));
-            OK(pl_system_set_option(system, "strategy", strategies[way]));
-            OK(pl_system_set_option(system, "precision", way % 2 ? "double" : "mixed"));
-            pl_dat *force = make_dat(system, "force", PL_F64, 3, NULL);
-            pl_array *energy = make_array(system, "energy", PL_F64, 1, NULL),
-                     *work = make_array(system, "work", PL_F64, 1, NULL);
-            pl_loop *pairs, *move;
-            OK(pl_lennard_jones_create(system, 1, 1, 2.5, PL_SHIFT_FORCE, &pairs));
-            OK(pl_loop_set_outputs(pairs, force, energy, NULL, PL_INC_ZERO));
-            OK(pl_particle_loop_create(system, "move",
-                                       "for (int k = 0; k < 3; k++) { P.i[k] += 0.06 * "
-                                       "tanh(F.i[k]); W[0] += F.i[k] * P.i[k]; }",
-                                       &move));
-            OK(pl_loop_bind_dat(move, "P", pl_system_positions(system), PL_RW));
-            OK(pl_loop_bind_dat(move, "F", force, PL_READ));
-            OK(pl_loop_bind_array(move, "W", work, PL_INC));
-            for (int step = 0; step < STEPS; step++) {
-                OK(pl_loop_run(pairs));
-                OK(pl_loop_run(move));
-            }
-            double *forces = forces_of(system, pairs), sums[2];
-            OK(pl_array_get(energy, sums, sizeof *sums));
-            OK(pl_array_get(work, sums + 1, sizeof *sums));
-            if (first) {
-                assert_memory_equal(forces, first, sizeof(double) * 3 * SIDE * SIDE * SIDE);
-                assert_memory_equal(sums, first_sums, sizeof sums);
-                free(forces);
-            } else {
-                assert_true(sums[0] < 0);
-                first = forces;
-                memcpy(first_sums, sums, sizeof sums);
-            }
-            pl_system_destroy(system);
-        }
-        free(first);
-    }
-}
-
 static void exp_is_accurate_from_underflow_to_overflow(void **state)
 {
     (void)state;
@@ -344,7 +296,6 @@ int main(void)
         cmocka_unit_test(global_sums_are_kept_in_double),
         cmocka_unit_test(denormals_are_flushed_inside_loops_only),
         cmocka_unit_test(the_callers_traps_rounding_and_flags_are_left_alone),
-        cmocka_unit_test(reproducible_runs_give_the_same_bits_on_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,6 +30,12 @@ pl_status pl_options_from_environment(pl_options *options);
 /* A failure changes nothing. */
 pl_status pl_options_set(pl_options *options, const char *name, const char *value);
 
+/* `reproducible` gives the same bits with every strategy, so it has no other way to find pairs. */
+static inline bool pl_visits_all_pairs(const pl_options *options)
+{
+    return options->strategy == STRATEGY_ALL_PAIRS && !options->reproducible;
+}
+
 bool pl_options_equal(const pl_options *a, const pl_options *b);
 
 #endif

@@ -3,6 +3,7 @@
 #include "mpi/route.h"
 #include "src/base/parallel.h"
 #include "src/host/host.h"
+#include "src/ordered/reductions.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@ typedef struct {
 
 typedef struct {
     pl_loop *loop;
+    pl_frames frames;
     pl_route route;
     PL_BUFFER_OF(visitor) leaving, visitors;
     PL_BUFFER_OF(pl_point) middles;
@@ -83,14 +85,25 @@ static pl_status plan_visits(cell_run *run, int threads)
     return pl_route_plan(&run->route, system->team, run->destinations.at, system->count, PL_OK);
 }
 
+/* What a visitor brings for the symbol. */
+static size_t luggage_bytes(const pl_loop *loop, int s)
+{
+    return loop->bindings[s].dat           ? pl_row_bytes(loop->bindings[s].dat)
+           : pl_has_offers_by_row(loop, s) ? sizeof(pl_offers)
+                                           : 0;
+}
+
+static void *rows_at_home(const pl_binding *binding)
+{
+    return binding->dat ? binding->dat->rows.data : binding->derived.data;
+}
+
 /* Where a dat's copy starts, or with `symbol` past the last, how much room they all take. */
 static size_t copy_offset(const cell_run *run, int symbol)
 {
     size_t bytes = 0;
     for (int s = 0; s < symbol; s++)
-        if (run->loop->bindings[s].dat)
-            bytes += pl_row_bytes(run->loop->bindings[s].dat) * 2 *
-                     ((size_t)run->route.received_count / 2 + 1);
+        bytes += luggage_bytes(run->loop, s) * 2 * ((size_t)run->route.received_count / 2 + 1);
     return bytes;
 }
 
@@ -140,7 +153,9 @@ static pl_status run_part(void *context, pl_frame *frame, int part, int thread)
             end++;
         const int index[3] = {(int)(cell / cells[2] / cells[1]), (int)(cell / cells[2] % cells[1]),
                               (int)(cell % cells[2])};
+        pl_frame_enter_row(&run->frames, frame, run->rows.at[first]);
         run->loop->plan.program->entry->cell(frame, run->rows.at + first, end - first, index);
+        pl_frame_leave_row(&run->frames, frame, run->rows.at[first]);
     }
     return PL_OK;
 }
@@ -150,23 +165,22 @@ static pl_status visit(cell_run *run, int threads)
     pl_loop *loop = run->loop;
     PL_TRY(plan_visits(run, threads));
     PL_TRY(receive_visitors(run));
-    pl_frames frames = pl_frames_start(loop, threads, PARTS);
+    pl_frames *frames = &run->frames;
+    *frames = pl_frames_start(loop, threads, PARTS);
     for (int s = 0; s < loop->kernel.symbol_count; s++) {
-        const pl_dat *dat = loop->bindings[s].dat;
-        if (!dat)
+        if (!luggage_bytes(loop, s))
             continue;
         void *copy = (char *)run->copies.data + copy_offset(run, s);
-        PL_TRY(pl_route_forward(&run->route, dat->rows.data, pl_row_bytes(dat), copy, PL_OK));
-        pl_frames_redirect(&frames, s, copy);
+        PL_TRY(pl_route_forward(&run->route, rows_at_home(&loop->bindings[s]),
+                                luggage_bytes(loop, s), copy, frames->status));
+        pl_frames_redirect(frames, s, copy);
     }
-    pl_frames_run(&frames, PARTS, run_part, run);
-    for (int s = 0; s < loop->kernel.symbol_count; s++) {
-        const pl_dat *dat = loop->bindings[s].dat;
-        if (dat && loop->kernel.symbols[s].access != PL_READ)
-            PL_TRY(pl_route_back(&run->route, pl_first_frame(&frames)->data[s], pl_row_bytes(dat),
-                                 dat->rows.data, PL_OK));
-    }
-    return pl_frames_finish(&frames);
+    pl_frames_run(frames, PARTS, run_part, run);
+    for (int s = 0; s < loop->kernel.symbol_count; s++)
+        if (luggage_bytes(loop, s) && loop->kernel.symbols[s].access != PL_READ)
+            PL_TRY(pl_route_back(&run->route, pl_first_frame(frames)->data[s],
+                                 luggage_bytes(loop, s), rows_at_home(&loop->bindings[s]), PL_OK));
+    return pl_frames_finish(frames);
 }
 
 pl_status pl_cell_loop_run(pl_loop *loop, int threads)

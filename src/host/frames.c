@@ -2,11 +2,12 @@
 #include "src/base/parallel.h"
 #include "src/host/host.h"
 #include "src/loop/symbols.h"
+#include "src/ordered/reductions.h"
 
+#include <float.h>
 #include <string.h>
 
-/* With `reproducible`, items go to this many frames in a fixed way, whatever the threads do. */
-enum { FIXED_FRAMES = 64, CACHE_LINE = 64 };
+enum { CACHE_LINE = 64 };
 
 static size_t whole_lines(size_t bytes)
 {
@@ -29,7 +30,9 @@ static size_t copy_bytes(const pl_loop *loop, int s)
 {
     const pl_symbol *symbol = &loop->kernel.symbols[s];
     if (symbol->kind == SYMBOL_JOIN)
-        return whole_lines(sizeof(pl_offers));
+        return pl_has_offers_by_row(loop, s) ? 0 : whole_lines(sizeof(pl_offers));
+    if (pl_has_wide_sums(loop, s))
+        return whole_lines(pl_wide_copy_bytes(loop, s));
     return is_reduced_array(symbol) ? whole_lines(8 * ((size_t)symbol->length + 1)) : 0;
 }
 
@@ -83,11 +86,33 @@ static void start_frame(const pl_frames *frames, int index)
                   : pl_symbol_is_number(symbol) ? &symbol->value
                   : pl_has_derived_data(symbol) ? binding->derived.data
                                                 : binding->array->values;
-        if (symbol->kind == SYMBOL_JOIN)
-            *(pl_offers *)copy = (pl_offers){0};
-        if (is_reduced_array(symbol))
+        if (pl_has_offers_by_row(loop, s))
+            data[s] = binding->derived.data;
+        else if (symbol->kind == SYMBOL_JOIN || pl_has_wide_sums(loop, s))
+            memset(copy, 0, copy_bytes(loop, s));
+        else if (is_reduced_array(symbol))
             start_copy(copy, copy_type(loop, s), loop->bindings[s].array, symbol->access);
     }
+}
+
+static void move_offers(const pl_frames *frames, pl_frame *frame, int rows)
+{
+    for (int s = frames->first_ordered; s < frames->end_ordered; s++)
+        if (frames->loop->kernel.symbols[s].kind == SYMBOL_JOIN)
+            ((void **)(frame + 1))[s] = (pl_offers *)frame->data[s] + rows;
+}
+
+void pl_frame_enter_row(const pl_frames *frames, pl_frame *frame, int row)
+{
+    move_offers(frames, frame, row);
+}
+
+void pl_frame_leave_row(const pl_frames *frames, pl_frame *frame, int row)
+{
+    move_offers(frames, frame, -row);
+    for (int s = frames->first_ordered; s < frames->end_ordered; s++)
+        if (pl_has_wide_sums(frames->loop, s))
+            pl_take_terms(frames->loop, s, frame->data[s], false);
 }
 
 static double real_at(const void *values, pl_type type, int64_t k)
@@ -142,7 +167,37 @@ static void join(const pl_symbol *symbol, void *into, pl_type into_type, const v
     }
 }
 
-/* Leaves the total over threads and ranks in the first frame's copy. Tells if any rank failed. */
+/* Which of several zeros or denormals is the extremum, and whether an old NaN has been replaced,
+ * would depend on the order. */
+static void settle_ties(const pl_symbol *symbol, void *values, pl_type type)
+{
+    for (int64_t k = 0; k < symbol->length; k++) {
+        const double x = real_at(values, type, k);
+        if (isnan(x))
+            set_real(values, type, k, symbol->access == PL_MIN ? HUGE_VAL : -HUGE_VAL);
+        else if (fabs(x) < (type == PL_F64 ? DBL_MIN : FLT_MIN))
+            set_real(values, type, k, 0);
+    }
+}
+
+/* Both leave the total over threads and ranks in the first frame's copy, and tell if any rank
+ * failed. The last look at every element finds what a header's macro has added without a note. */
+static bool join_wide_sums(const pl_frames *frames, int s)
+{
+    const pl_loop *loop = frames->loop;
+    const size_t length = (size_t)loop->kernel.symbols[s].length;
+    pl_wide_sum *total = pl_wide_sums_of(loop, s, frame_at(frames, 0)->data[s]);
+    for (int f = 0; f < frames->count; f++) {
+        void *copy = frame_at(frames, f)->data[s];
+        pl_take_terms(loop, s, copy, true);
+        for (size_t k = 0; f && k < length; k++)
+            pl_wide_join(&total[k], pl_wide_sums_of(loop, s, copy)[k]);
+    }
+    total[length].specials = loop->system->failure != PL_OK;
+    pl_team_sum_widely(loop->system->team, total, length + 1);
+    return total[length].specials;
+}
+
 static bool join_copies(const pl_frames *frames, int s)
 {
     const pl_system *system = frames->loop->system;
@@ -151,6 +206,8 @@ static bool join_copies(const pl_frames *frames, int s)
     void *total = frame_at(frames, 0)->data[s];
     for (int f = 1; f < frames->count; f++)
         join(symbol, total, type, frame_at(frames, f)->data[s], type);
+    if (frames->loop->plan.program->ordered && is_real(type))
+        settle_ties(symbol, total, type);
     const int flag = system->failure == PL_OK ? 0 : symbol->access == PL_MIN ? -1 : 1;
     if (is_real(type))
         set_real(total, type, symbol->length, flag);
@@ -185,7 +242,7 @@ static void join_offers(const pl_frames *frames, int s)
 
 pl_status pl_frames_finish(pl_frames *frames)
 {
-    const pl_loop *loop = frames->loop;
+    pl_loop *loop = frames->loop;
     pl_system *system = loop->system;
     for (int f = 0; f < frames->count && frames->status == PL_OK; f++)
         if (frame_at(frames, f)->fault)
@@ -200,23 +257,26 @@ pl_status pl_frames_finish(pl_frames *frames)
         if (symbol->access == PL_READ || !loop->bindings[s].array)
             continue;
         loop->bindings[s].array->version++;
-        if (symbol->kind == SYMBOL_JOIN)
+        if (pl_has_offers_by_row(loop, s))
+            PL_TRY(pl_join_offers_in_order(loop, s, pl_system_take_failure(system)));
+        else if (symbol->kind == SYMBOL_JOIN)
             join_offers(frames, s);
         if (!is_reduced_array(symbol))
             continue;
-        system->may_have_failed = join_copies(frames, s);
+        const bool is_wide = pl_has_wide_sums(loop, s);
+        system->may_have_failed = is_wide ? join_wide_sums(frames, s) : join_copies(frames, s);
         PL_TRY(pl_system_settle(system));
-        void *values = loop->bindings[s].array->values;
+        void *values = loop->bindings[s].array->values, *total = frame_at(frames, 0)->data[s];
         if (symbol->access == PL_INC_ZERO)
             memset(values, 0, pl_type_bytes(symbol->type) * (size_t)symbol->length);
-        join(symbol, values, symbol->type, frame_at(frames, 0)->data[s], copy_type(loop, s));
+        join(symbol, values, symbol->type, total,
+             is_wide ? pl_round_wide_sums(loop, s, total) : copy_type(loop, s));
     }
     return PL_OK;
 }
 
 typedef struct {
     const pl_frames *frames;
-    int items;
     pl_frame_task *task;
     void *context;
 } job;
@@ -227,35 +287,32 @@ static pl_status run_in_threads_frame(void *context, int item, int thread)
     return j->task(j->context, frame_at(j->frames, thread), item, thread);
 }
 
-static pl_status run_frames_items(void *context, int frame, int thread)
+static pl_frames lay_out(pl_loop *loop, int threads, int count)
 {
-    const job *j = context;
-    for (int item = frame; item < j->items; item += j->frames->count)
-        PL_TRY(j->task(j->context, frame_at(j->frames, frame), item, thread));
-    return PL_OK;
-}
-
-static pl_frames lay_out(pl_loop *loop, int threads, int items)
-{
-    pl_frames frames = {.loop = loop, .threads = threads, .stride = header_bytes(loop)};
-    frames.count = items < 2                             ? 1
-                   : !loop->system->options.reproducible ? threads
-                   : items < FIXED_FRAMES                ? items
-                                                         : FIXED_FRAMES;
-    for (int s = 0; s < loop->kernel.symbol_count; s++)
+    pl_frames frames = {
+        .loop = loop, .threads = threads, .count = count, .stride = header_bytes(loop)};
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
         frames.stride += copy_bytes(loop, s);
+        if (!pl_has_wide_sums(loop, s) && !pl_has_offers_by_row(loop, s))
+            continue;
+        frames.first_ordered = frames.end_ordered ? frames.first_ordered : s;
+        frames.end_ordered = s + 1;
+    }
     return frames;
 }
 
 pl_status pl_frames_reserve(pl_loop *loop, int threads)
 {
-    const pl_frames most = lay_out(loop, threads, FIXED_FRAMES);
+    const pl_frames most = lay_out(loop, threads, threads);
     return pl_buffer_grow(&loop->system->workspace.frames, most.stride * (size_t)most.count, 0);
 }
 
 pl_frames pl_frames_start(pl_loop *loop, int threads, int items)
 {
-    const pl_frames frames = lay_out(loop, threads, items);
+    pl_frames frames = lay_out(loop, threads, items < 2 ? 1 : threads);
+    for (int s = frames.first_ordered; s < frames.end_ordered && frames.status == PL_OK; s++)
+        if (pl_has_offers_by_row(loop, s))
+            frames.status = pl_clear_offers(loop, s);
     for (int f = 0; f < frames.count; f++)
         start_frame(&frames, f);
     return frames;
@@ -263,9 +320,7 @@ pl_frames pl_frames_start(pl_loop *loop, int threads, int items)
 
 void pl_frames_run(pl_frames *frames, int items, pl_frame_task *task, void *context)
 {
-    const bool fixed = frames->loop->system->options.reproducible;
-    job j = {frames, items, task, context};
+    job j = {frames, task, context};
     if (frames->status == PL_OK && items)
-        frames->status = pl_parallel_for(frames->threads, fixed ? frames->count : items,
-                                         fixed ? run_frames_items : run_in_threads_frame, &j);
+        frames->status = pl_parallel_for(frames->threads, items, run_in_threads_frame, &j);
 }

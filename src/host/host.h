@@ -17,7 +17,8 @@ pl_status pl_host_run(pl_loop *loop);
 typedef struct {
     pl_loop *loop;
     int threads, count;
-    size_t stride; /* in bytes */
+    size_t stride;                  /* in bytes */
+    int first_ordered, end_ordered; /* the symbols from the first ordered sum or join to the last */
     pl_status status;
 } pl_frames;
 
@@ -34,6 +35,11 @@ void pl_frames_run(pl_frames *frames, int items, pl_frame_task *task, void *cont
 /* Gives every frame other rows for a dat. */
 void pl_frames_redirect(const pl_frames *frames, int symbol, void *rows);
 
+/* Come before and after a pasted body's work for one particle, or for the cell that it leads. They
+ * matter only in an ordered loop. */
+void pl_frame_enter_row(const pl_frames *frames, pl_frame *frame, int row);
+void pl_frame_leave_row(const pl_frames *frames, pl_frame *frame, int row);
+
 /* For stages that touch only dats. */
 pl_frame *pl_first_frame(const pl_frames *frames);
 
@@ -44,6 +50,15 @@ pl_status pl_frames_finish(pl_frames *frames);
 /* ---- pairs.c ---- */
 pl_status pl_pairs_reserve(pl_loop *loop, int threads);
 pl_status pl_pairs_run(pl_loop *loop, int threads);
+
+/* ---- ordered.c ---- */
+
+/* For pair loops, in place of pl_neighbourhood_update_list and pl_pairs_reserve. */
+pl_status pl_ordered_update_list(pl_loop *loop, int threads);
+pl_status pl_ordered_reserve(pl_loop *loop, int threads);
+
+/* For those, and for pasted particle loops. */
+pl_status pl_ordered_run(pl_loop *loop, int threads);
 
 /* ---- cell_loops.c ---- */
 pl_status pl_cell_loop_run(pl_loop *loop, int threads);

@@ -19,6 +19,8 @@ static pl_status in_loop(const pl_loop *loop, pl_status status)
 static pl_status update_lists(pl_loop *loop, int threads)
 {
     PL_TRY(in_loop(loop, pl_neighbourhood_update(loop, threads)));
+    if (loop->plan.program->ordered)
+        return in_loop(loop, pl_ordered_update_list(loop, threads));
     const pl_status status = pl_neighbourhood_update_list(loop, threads);
     if (status == PL_OK || loop->system->options.strategy != STRATEGY_AUTO)
         return in_loop(loop, status);
@@ -34,7 +36,7 @@ static pl_status reserve(pl_loop *loop, int threads)
     if (!loop->kernel.is_pair)
         return PL_OK;
     PL_TRY(pl_ghosts_reserve(loop));
-    return pl_pairs_reserve(loop, threads);
+    return (loop->plan.program->ordered ? pl_ordered_reserve : pl_pairs_reserve)(loop, threads);
 }
 
 pl_status pl_host_prepare(pl_loop *loop)
@@ -86,6 +88,8 @@ pl_status pl_host_run(pl_loop *loop)
     pl_derive_data(loop);
     if (loop->kernel.is_cell)
         return pl_cell_loop_run(loop, threads);
+    if (loop->plan.program->ordered && (loop->kernel.is_pair || !loop->plan.program->vectorised))
+        return pl_ordered_run(loop, threads);
     if (loop->kernel.is_pair)
         return pl_pairs_run(loop, threads);
     const int chunks = (system->count + CHUNK - 1) / CHUNK;

@@ -57,6 +57,12 @@ static void choose_traversal(const pl_loop *loop, pl_plan *plan)
     const pl_program *program = plan->program;
     plan->traversal = loop->system->options.strategy;
     plan->traversal_reason = "the strategy option names it";
+    if (program->ordered) {
+        const bool has_list = !loop->too_dense_for_lists && plan->traversal != STRATEGY_CELLS &&
+                              plan->traversal != STRATEGY_ALL_PAIRS;
+        plan->traversal = has_list ? STRATEGY_LIST : STRATEGY_CELLS;
+        plan->traversal_reason = "reproducible: neighbours come in order of id and image";
+    }
     if (plan->traversal != STRATEGY_AUTO)
         return;
     if (loop->too_dense_for_lists) {
@@ -90,7 +96,7 @@ static pl_request request_for(const pl_loop *loop)
 {
     const pl_options *options = &loop->system->options;
     const char *pastes_because = pl_backend_of(loop->system)->pastes_because;
-    const bool all_pairs = options->strategy == STRATEGY_ALL_PAIRS;
+    const bool all_pairs = pl_visits_all_pairs(options);
     /* Derivatives exist only as generated code. */
     return (pl_request){
         .must_paste = loop->kernel.is_cell     ? "a cell's particles run one after another"
@@ -100,7 +106,10 @@ static pl_request request_for(const pl_loop *loop)
                            : pastes_because ? "the back end has no other"
                            : all_pairs      ? "all-pairs has no nearby origin for float positions"
                                             : NULL,
-        .must_use_full_list = all_pairs ? "all-pairs visits every ordered pair" : NULL};
+        .must_use_full_list = options->reproducible ? "each particle sums its own pairs, in order"
+                              : all_pairs           ? "all-pairs visits every ordered pair"
+                                                    : NULL,
+        .ordered = options->reproducible};
 }
 
 pl_status pl_plan_check(const pl_loop *loop)

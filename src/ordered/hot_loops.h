@@ -1,0 +1,64 @@
+/* The vector loops of ordered runs. The build compiles them once for each instruction set. */
+#ifndef PL_ORDERED_HOT_LOOPS_H
+#define PL_ORDERED_HOT_LOOPS_H
+
+#include "cells/layout.h"
+#include "gen/ordered/group.h"
+
+/* Loops read and write this far past the end of a set of points or a row of slots. */
+enum { PL_SPARE_POINTS = 8 };
+
+/* Some of a block's slots, in order of id and image, with their places in units of the reach. */
+typedef struct {
+    float *axis[3];
+    int *slots, count;
+} pl_point_set;
+
+/* A site is where a particle, or an image of one, is. The difference of two sites follows from the
+ * two stored positions and the box alone, however the layout has wrapped them, and swapping them
+ * changes only its sign. */
+
+/* For float: whole steps of a grid, modulo 2^32, in which the box vectors are whole steps too. */
+typedef struct {
+    uint32_t steps[4];
+} pl_grid_site;
+
+/* For double: the position, wrapped into the cell around zero, and how many of each box vector lead
+ * from there to the site, as digits in base 2^PL_IMAGE_BITS. */
+typedef struct {
+    double position[3];
+    int64_t image;
+} pl_site;
+
+enum { PL_IMAGE_BITS = 21 };
+
+/* What sites are made from. */
+typedef struct {
+    const pl_geometry *geometry;
+    const pl_point *positions;
+    double step; /* of the grid, for pl_grid_site; zero for pl_site */
+} pl_site_input;
+
+struct pl_ordered_hot_loops {
+    /* Sets the sites of a block's own particles, which are by row. */
+    void (*place)(const pl_site_input *input, const pl_layout *layout, const pl_block *block,
+                  void *sites);
+    /* Copies those of some clusters, in one image, to consecutive slots. */
+    void (*gather)(const pl_site_input *input, const void *sites, const int *rows, int count,
+                   const int image[3], void *gathered);
+    /* Fills what is to be the group's `dr`. Its stride is a multiple of PL_SPARE_POINTS. An entry
+     * that is a lane's own slot is put beyond any cutoff. */
+    void (*separate)(const pl_site_input *input, const void *gathered, const pl_group *group,
+                     void *dr);
+    /* Each keeps, in order, what is within reach: of a box, or of a point. */
+    void (*narrow)(const pl_point_set *from, const float low[3], const float high[3],
+                   pl_point_set *to);
+    int (*select)(const pl_point_set *from, const float point[3], int *slots);
+    /* Transposes `width` rows that start `room` apart. It rounds `length` up to a multiple of 4. */
+    void (*interleave)(const int *rows, ptrdiff_t room, ptrdiff_t width, ptrdiff_t length,
+                       int *entries);
+};
+
+const struct pl_ordered_hot_loops *pl_ordered_hot_loops(void);
+
+#endif
