@@ -257,10 +257,8 @@ int main(int argc, char **argv)
                               {0}};
     cli_arguments arguments;
     TRY(cli_parse(argc, argv, flags, &arguments));
-    if (arguments.help) {
-        printf("%s%s", help, cli_shared_help);
-        return EXIT_SUCCESS;
-    }
+    if (arguments.help)
+        return cli_print_help(help);
     TRY(cli_parse_integer("cells", cells, 1, MELT_MAX_CELLS, &c.cells));
     TRY(cli_parse_integer("steps", steps, 1, MELT_MAX_STEPS, &c.steps));
     TRY(cli_parse_integer("turns", turns, 1, MOST_TURNS, &c.turns));

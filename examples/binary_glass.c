@@ -30,11 +30,7 @@ int main(void)
         for (int step = 0; step < stage_steps; step++) {
             if (step == stage_steps / 3)
                 check(pl_loop_run(mark));
-            check(pl_system_set_step(system, pl_system_step(system) + 1));
-            check(pl_loop_run(first_half));
-            check(pl_loop_run(pairs));
-            check(pl_loop_run(second_half));
-            check(pl_loop_run(thermostat));
+            take_step(system, (pl_loop *[]){first_half, pairs, second_half, thermostat, NULL});
         }
         double displacement;
         check(pl_system_measure_mean_squared_displacement(system, origins, NULL, &displacement));

@@ -43,21 +43,15 @@ int main(void)
 
     /* The last few rounds let everything land. */
     for (int round = 0; round < drops + 4; round++) {
-        /* Multiples of two irrational numbers cover the surface, and keep successive drops apart.
-         */
+        /* Multiples of two irrationals cover the surface, and keep successive drops apart. */
         const double start[3] = {fmod(0.7549 * round, 1) * side, fmod(0.5698 * round, 1) * side,
                                  height};
         check(pl_particles_add(system, round < drops && pl_system_rank(system) == 0, start));
         check(pl_loop_run(launch));
         check(pl_loop_run(find_mobile));
         check(pl_loop_run(pairs));
-        for (int step = 0; step < interval; step++) {
-            check(pl_system_set_step(system, pl_system_step(system) + 1));
-            check(pl_loop_run(first_half));
-            check(pl_loop_run(pairs));
-            check(pl_loop_run(second_half));
-            check(pl_loop_run(thermostat));
-        }
+        for (int step = 0; step < interval; step++)
+            take_step(system, (pl_loop *[]){first_half, pairs, second_half, thermostat, NULL});
         check(pl_loop_run(find_gone));
         check(pl_particles_remove(system, gone));
     }

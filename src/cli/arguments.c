@@ -2,14 +2,12 @@
 #include "arguments.h"
 
 #include <assert.h>
-#include <err.h>
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -30,6 +28,12 @@ const char cli_shared_help[] =
     "\n"
     "PAIRLOOP_BACKEND, PAIRLOOP_PRECISION and so on change those defaults, and\n"
     "OMP_NUM_THREADS sets the threads.\n";
+
+int cli_print_help(const char *own)
+{
+    printf("%s%s", own, cli_shared_help);
+    return EXIT_SUCCESS;
+}
 
 void cli_print_misuse(const char *format, ...)
 {

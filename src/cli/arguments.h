@@ -46,6 +46,9 @@ typedef struct {
 /* Describes the shared flags. */
 extern const char cli_shared_help[];
 
+/* Prints a subcommand's own help, and then that. */
+int cli_print_help(const char *own);
+
 /* `flags` ends with an entry of zeros. argv[0] is skipped. */
 int cli_parse(int argc, char **argv, const cli_flag *flags, cli_arguments *arguments);
 

@@ -104,10 +104,8 @@ int cli_bench(int argc, char **argv)
     const cli_flag flags[] = {{"cells", &cells_text, NULL}, {"steps", &steps_text, NULL}, {0}};
     cli_arguments arguments;
     TRY(cli_parse(argc, argv, flags, &arguments));
-    if (arguments.help) {
-        printf("%s%s", help, cli_shared_help);
-        return EXIT_SUCCESS;
-    }
+    if (arguments.help)
+        return cli_print_help(help);
     if (!arguments.operand)
         return CLI_MISUSE("bench needs the name of a benchmark: melt");
     if (strcmp(arguments.operand, "melt") != 0)

@@ -54,13 +54,12 @@ static int parse_request(int argc, char **argv, request *wanted)
     return interaction_parse(&wanted->pair, "eval");
 }
 
-/* The array's name holds a colon, which no XYZ column's can. */
 static pl_status count_pairs(pl_system *system, double cutoff, int64_t *pairs)
 {
     pl_array *count;
     pl_loop *loop;
     int64_t ordered;
-    TRY(pl_array_create(system, "eval:pairs", PL_I64, 1, &count));
+    TRY(pl_array_create_private(system, PL_I64, 1, &count));
     TRY(pl_pair_loop_create(system, "count_pairs", "count[0] += 1;", cutoff, &loop));
     TRY(pl_loop_bind_array(loop, "count", count, PL_INC_ZERO));
     TRY(pl_loop_run(loop));
@@ -137,10 +136,8 @@ int cli_eval(int argc, char **argv)
 {
     request wanted = {0};
     TRY(parse_request(argc, argv, &wanted));
-    if (wanted.arguments.help) {
-        printf("%s%s%s%s", help, interaction_help, input_help, cli_shared_help);
-        return EXIT_SUCCESS;
-    }
+    if (wanted.arguments.help)
+        return interaction_print_help(help);
     pl_system *system;
     const int code = evaluate(&wanted, &system);
     pl_potential_destroy(wanted.made.potential);

@@ -81,10 +81,8 @@ int cli_explain(int argc, char **argv)
     request wanted = {0};
     const cli_flag flags[] = {INPUT_FLAGS(wanted.input), INTERACTION_FLAGS(wanted.pair.flags), {0}};
     TRY(cli_parse(argc, argv, flags, &wanted.arguments));
-    if (wanted.arguments.help) {
-        printf("%s%s%s%s", help, interaction_help, input_help, cli_shared_help);
-        return EXIT_SUCCESS;
-    }
+    if (wanted.arguments.help)
+        return interaction_print_help(help);
     TRY(interaction_parse(&wanted.pair, "explain"));
     if (wanted.pair.eam)
         return CLI_MISUSE("explain shows one loop, and EAM takes several");

@@ -51,10 +51,8 @@ int cli_info(int argc, char **argv)
 {
     cli_arguments arguments;
     TRY(cli_parse(argc, argv, &(cli_flag){0}, &arguments));
-    if (arguments.help) {
-        printf("%s%s", help, cli_shared_help);
-        return EXIT_SUCCESS;
-    }
+    if (arguments.help)
+        return cli_print_help(help);
     if (arguments.operand)
         return CLI_MISUSE("unexpected `%s`", arguments.operand);
     pl_system *system;

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char interaction_help[] =
+static const char help[] =
     "  --potential lj       u(r) = 4 epsilon ((sigma/r)^12 - (sigma/r)^6)\n"
     "  --potential eam:FILE the embedded-atom method from a funcfl or setfl file, with its cutoff\n"
     "  --elements 'Ni Cu'   that file's element for each type (default the species, or its order)\n"
@@ -22,6 +22,12 @@ const char interaction_help[] =
     "  --epsilon ENERGY     (default 1)\n"
     "  --shift NAME         what vanishes at the cutoff: none, energy or force (default none)\n"
     "  --constants A=1,B=2  more constants for --energy or --kernel\n";
+
+int interaction_print_help(const char *own)
+{
+    printf("%s%s", own, help);
+    return cli_print_help(input_help);
+}
 
 int interaction_parse(interaction *pair, const char *command)
 {

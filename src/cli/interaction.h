@@ -19,7 +19,8 @@ typedef struct {
     {"elements", &(given).elements, NULL}
 /* clang-format on */
 
-extern const char interaction_help[];
+/* Prints a subcommand's own help, then that of the interaction, its FILE and the shared flags. */
+int interaction_print_help(const char *own);
 
 /* Starts as {0}. */
 typedef struct {

@@ -73,8 +73,7 @@ static pl_status survey_masses(const run *state, pl_dat *masses, bool fills, dou
     return PL_OK;
 }
 
-/* Masses come from --mass, the file or the EAM tables, in that order, so the forces are made here.
- */
+/* Masses come from --mass, the file or the EAM tables, in that order, so forces are made here. */
 static int create_masses_and_forces(run *state)
 {
     run_settings *settings = &state->settings;
@@ -292,10 +291,8 @@ int cli_run(int argc, char **argv)
 {
     run state = {0};
     TRY(run_settings_parse(argc, argv, &state.settings));
-    if (state.settings.arguments.help) {
-        printf("%s%s%s%s", help, interaction_help, input_help, cli_shared_help);
-        return EXIT_SUCCESS;
-    }
+    if (state.settings.arguments.help)
+        return interaction_print_help(help);
     const int code = carry_out(&state);
     pl_trajectory_close(state.files.trajectory);
     pl_potential_destroy(state.forces.potential);
