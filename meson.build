@@ -43,7 +43,7 @@ pairloop_dep = declare_dependency(link_with: library,
   include_directories: include_directories('src/include'), dependencies: math)
 
 meson.override_dependency('pairloop', pairloop_dep)
-static_library('pairloop', link_whole: internal, install: true)
+static = static_library('pairloop', link_whole: internal, install: true)
 
 # Another project's build gets only the library and the command.
 builds_extras = not meson.is_subproject() or get_option('tests').enabled()
@@ -55,6 +55,7 @@ python = find_program('python3')
 subdir('fortran')
 subdir('packaging')
 subdir('src/cli')
+installed = [library, static, fortran_module, pairloop_cli]
 if builds_extras
   subdir('bench')
   subdir('examples')

@@ -59,7 +59,7 @@ class Headers:
         self.handles: list[str] = re.findall(r"typedef struct \w+ (\w+);", text)
         self.enums = {b: a for a, b in re.findall(r"typedef enum \{(.*?)\} (\w+);", text, re.S)}
         self.structs = {b: a for a, b in re.findall(r"typedef struct \{(.*?)\} (\w+);", text, re.S)}
-        self.numbers = NUMBERS | dict.fromkeys(self.enums, "integer(c_int)")
+        self.numbers: dict[str, str] = NUMBERS | dict.fromkeys(self.enums, "integer(c_int)")
         self.calls: list[tuple[Declaration, list[Declaration]]] = []
         for head, rest in re.findall(r"PL_API ([^(]*)\((.*?)\);", text, re.DOTALL):
             parameters = re.findall(r"(?:[^,(]|\([^)]*\))+", rest) if rest != "void" else []

@@ -24,3 +24,7 @@ foreach host : hosts
       env: test_environment, timeout: test_timeout, suite: 'ranks', is_parallel: false, priority: -1)
   endif
 endforeach
+
+test('manual', python, env: test_environment, depends: installed, timeout: test_timeout,
+  args: [files('../manual/test_samples.py'), meson.project_source_root(), meson.project_build_root(),
+    get_option('prefix') / get_option('libdir')])
