@@ -57,7 +57,7 @@ endforeach
 test('install', find_program('test_install.sh'),
   args: [meson.project_build_root(), get_option('prefix') / get_option('libdir'),
     get_option('prefix') / get_option('bindir')],
-  env: test_environment, depends: [library, pairloop_cli], timeout: test_timeout)
+  env: test_environment, depends: installed, timeout: test_timeout)
 
 subdir('embedding')
 subdir('files')
