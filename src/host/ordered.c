@@ -15,6 +15,8 @@ enum {
     MOST_AUTOMATIC_ENTRIES = 2000,
     /* In cutoffs. Grid sites repeat every 256 or more, and listed pairs must stay well within. */
     WIDEST_SKIN = 100,
+    /* A box vector is rounded to the grid, and each image adds that error again. */
+    MOST_IMAGES_ON_GRID = 100,
     /* Between the two sites of a listed pair, along one box vector. Below 2^(PL_IMAGE_BITS - 1). */
     MOST_IMAGES = 1000000
 };
@@ -37,17 +39,19 @@ typedef struct {
 static pl_status check_limits(const pl_loop *loop)
 {
     const pl_layout *layout = &loop->plan.neighbourhood->layout;
-    if (loop->plan.program->in_float && layout->skin > WIDEST_SKIN * layout->cutoff)
-        return PL_FAIL(PL_ERROR_LIMIT,
-                       "with `reproducible` and `mixed`, the skin must be at most %d cutoffs",
-                       WIDEST_SKIN);
+    double boxes = 0; /* in a unit of length */
     for (int k = 0; k < 3; k++)
-        if ((layout->cutoff + 2 * layout->skin) * pl_length(layout->geometry.duals[k]) >
-            MOST_IMAGES)
-            return PL_FAIL(
-                PL_ERROR_LIMIT,
-                "with `reproducible`, the cutoff and two skins must span at most %d boxes",
-                MOST_IMAGES);
+        boxes = pl_greater(boxes, pl_length(layout->geometry.duals[k]));
+    if (loop->plan.program->in_float && (layout->skin > WIDEST_SKIN * layout->cutoff ||
+                                         layout->cutoff * boxes > MOST_IMAGES_ON_GRID))
+        return PL_FAIL(PL_ERROR_LIMIT,
+                       "with `reproducible` and `mixed`, the skin must be at most %d cutoffs, and "
+                       "the cutoff at most %d boxes",
+                       WIDEST_SKIN, MOST_IMAGES_ON_GRID);
+    if ((layout->cutoff + 2 * layout->skin) * boxes > MOST_IMAGES)
+        return PL_FAIL(PL_ERROR_LIMIT,
+                       "with `reproducible`, the cutoff and two skins must span at most %d boxes",
+                       MOST_IMAGES);
     return PL_OK;
 }
 

@@ -133,6 +133,11 @@ static void the_report_and_the_limits(void **state)
     REFUSED(pl_loop_run(loop), PL_ERROR_LIMIT, "at most 100 cutoffs");
     OK(pl_system_set_option(system, "skin", "100"));
     OK(pl_loop_run(loop));
+    OK(pl_system_set_option(system, "skin", "auto"));
+    OK(pl_system_set_box(system, &(pl_box){.vectors = {{0.009}}, .periodic = {true}}));
+    REFUSED(pl_loop_run(loop), PL_ERROR_LIMIT, "at most 100 boxes");
+    OK(pl_system_set_option(system, "precision", "double"));
+    OK(pl_loop_run(loop));
     pl_system_destroy(system);
 }
 
