@@ -1,5 +1,6 @@
 /* The messages that keep a halo current. */
 #include "mpi/exchange.h"
+#include "mpi/pack.h"
 
 #include <string.h>
 
@@ -21,26 +22,36 @@ pl_status pl_exchange_reserve(const pl_exchange *exchange, pl_mail *mail, size_t
 static char *pack(char *to, const pl_layout *layout, const pl_cargo *cargo, const int *clusters,
                   int count)
 {
-    const char *values = cargo->values;
-    for (int k = 0; k < count; k++) {
-        const size_t cluster = (size_t)clusters[k];
-        if (!cargo->row_bytes)
-            to = mempcpy(to, values + cluster * sizeof(pl_cluster), sizeof(pl_cluster));
-        for (size_t slot = 0; cargo->row_bytes && slot < PL_CLUSTER; slot++) {
-            const size_t row = (size_t)layout->particles.at[PL_CLUSTER * cluster + slot];
-            to = mempcpy(to, values + row * cargo->row_bytes, cargo->row_bytes);
-        }
+    for (int k = 0, end; k < count; k = end) {
+        for (end = k + 1; end < count && clusters[end] == clusters[end - 1] + 1;)
+            end++;
+        const size_t first = (size_t)clusters[k], length = (size_t)(end - k);
+        to = cargo->row_bytes
+                 ? pl_pack_rows(to, cargo->values, cargo->row_bytes,
+                                layout->particles.at + PL_CLUSTER * first, PL_CLUSTER * length)
+                 : mempcpy(to, (const pl_cluster *)cargo->values + first,
+                           length * sizeof(pl_cluster));
     }
     return to;
 }
 
+static char *ghosts_of(const pl_exchange *exchange, const pl_cargo *cargo)
+{
+    return (char *)cargo->values + (cargo->row_bytes
+                                        ? (size_t)exchange->first_row * cargo->row_bytes
+                                        : (size_t)exchange->first_foreign * sizeof(pl_cluster));
+}
+
+/* A single cargo is received in its place, and several are sorted out afterwards. */
 void pl_exchange_start(const pl_exchange *exchange, pl_mail *mail, const pl_layout *layout,
                        const pl_cargo *cargo, int count)
 {
     size_t bytes = 0;
     for (int k = 0; k < count; k++)
         bytes += cluster_bytes(&cargo[k]);
-    char *incoming = mail->incoming.data, *outgoing = mail->outgoing.data;
+    char *incoming =
+        count == 1 && exchange->received_count ? ghosts_of(exchange, cargo) : mail->incoming.data;
+    char *outgoing = mail->outgoing.data;
     const int *clusters = exchange->sent.at;
     for (int p = 0; p < exchange->peer_count; p++) {
         const pl_peer *peer = &exchange->peers.at[p];
@@ -60,14 +71,11 @@ void pl_exchange_finish(const pl_exchange *exchange, const pl_mail *mail, const 
     pl_team_wait(exchange->team);
     const char *incoming = mail->incoming.data;
     size_t earlier = 0; /* clusters */
-    for (int p = 0; p < exchange->peer_count; p++) {
+    for (int p = 0; p < exchange->peer_count && count > 1; p++) {
         const size_t received = (size_t)exchange->peers.at[p].received;
         for (int k = 0; k < count && received; k++) {
             const size_t bytes = cluster_bytes(&cargo[k]);
-            const size_t first = cargo[k].row_bytes
-                                     ? (size_t)exchange->first_row * cargo[k].row_bytes
-                                     : (size_t)exchange->first_foreign * bytes;
-            memcpy((char *)cargo[k].values + first + earlier * bytes, incoming, received * bytes);
+            memcpy(ghosts_of(exchange, &cargo[k]) + earlier * bytes, incoming, received * bytes);
             incoming += received * bytes;
         }
         earlier += received;
@@ -93,4 +101,5 @@ void pl_exchange_free(pl_exchange *exchange)
     pl_buffer_free(&exchange->peers.raw);
     pl_buffer_free(&exchange->runs.raw);
     pl_buffer_free(&exchange->sent.raw);
+    pl_buffer_free(&exchange->territories.raw);
 }

@@ -16,12 +16,19 @@ typedef struct {
     int block, count;
 } pl_run;
 
+/* What a rank tells the others of its layout. */
+typedef struct {
+    pl_bounds bounds;
+    double span[3], widest;
+} pl_territory;
+
 /* Starts as {0}, which exchanges nothing. Everything is in the order of the peers. */
 typedef struct {
     pl_team *team;
     PL_BUFFER_OF(pl_peer) peers;
     PL_BUFFER_OF(pl_run) runs;
-    PL_BUFFER_OF(int) sent; /* the layout's clusters */
+    PL_BUFFER_OF(int) sent;                 /* the layout's clusters */
+    PL_BUFFER_OF(pl_territory) territories; /* by rank; there on every rank, or on none */
     int peer_count, run_count, sent_count, received_count;
     int first_foreign; /* where the received clusters are in the layout */
     int first_row;     /* and where their particles are in a dat */
@@ -46,7 +53,8 @@ pl_status pl_exchange_build(pl_exchange *exchange, pl_team *team, pl_mail *mail,
 /* Room for that many bytes a cluster, in either direction. */
 pl_status pl_exchange_reserve(const pl_exchange *exchange, pl_mail *mail, size_t bytes);
 
-/* All the cargo goes in one message to each peer. Other work may come between the two calls. */
+/* All the cargo goes in one message to each peer. Other work may come between the two calls,
+ * if it leaves the ghosts' values alone. */
 void pl_exchange_start(const pl_exchange *exchange, pl_mail *mail, const pl_layout *layout,
                        const pl_cargo *cargo, int count);
 void pl_exchange_finish(const pl_exchange *exchange, const pl_mail *mail, const pl_cargo *cargo,

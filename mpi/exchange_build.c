@@ -6,16 +6,10 @@
 #include <string.h>
 
 typedef struct {
-    pl_bounds bounds;
-    double span[3], widest;
-} territory;
-
-typedef struct {
     pl_exchange *exchange;
     pl_layout *layout;
     pl_halo *halo;
     pl_place place;
-    PL_BUFFER_OF(territory) territories;   /* by rank */
     PL_BUFFER_OF(pl_foreign_block) offers; /* by run: how its receiver is to see it */
     PL_BUFFER_OF(int) destinations;        /* by run */
     pl_route route;
@@ -30,7 +24,7 @@ static pl_status offer_image(builder *b, int rank, const int image[3])
 {
     pl_exchange *e = b->exchange;
     const pl_layout *layout = b->layout;
-    const pl_bounds *theirs = &b->territories.at[rank].bounds;
+    const pl_bounds *theirs = &e->territories.at[rank].bounds;
     double shift[3];
     pl_geometry_shift(&layout->geometry, image, shift);
     if (b->halo->half &&
@@ -64,7 +58,8 @@ static pl_status make_offers(builder *b)
     pl_layout *layout = b->layout;
     /* Every rank needs the same grid for float positions, and limits that hold for all. */
     pl_bounds everything = PL_NO_BOUNDS;
-    for (const territory *t = b->territories.at; t < b->territories.at + b->place.size; t++) {
+    const pl_territory *territories = b->exchange->territories.at;
+    for (const pl_territory *t = territories; t < territories + b->place.size; t++) {
         pl_bounds_include(&everything, t->bounds.low, t->bounds.high);
         layout->widest = pl_greater(layout->widest, t->widest);
         for (int k = 0; k < 3; k++)
@@ -74,7 +69,7 @@ static pl_status make_offers(builder *b)
         return PL_OK;
     PL_TRY(pl_check_image_count(layout, &everything));
     for (int rank = 0; rank < b->place.size; rank++) {
-        const pl_bounds *theirs = &b->territories.at[rank].bounds;
+        const pl_bounds *theirs = &territories[rank].bounds;
         int image[3], low[3], high[3];
         if (rank == b->place.rank || is_empty(theirs) ||
             pl_image_range(&layout->geometry, layout->span, theirs, &layout->bounds,
@@ -116,14 +111,23 @@ static pl_status accept_offers(builder *b, pl_mail *mail)
     return pl_exchange_reserve(e, mail, sizeof(pl_cluster));
 }
 
+static pl_status reserve_territories(pl_exchange *e, int ranks)
+{
+    const pl_status status = pl_team_agree(e->team, PL_RESERVE(e->territories, ranks));
+    if (status != PL_OK)
+        pl_buffer_free(&e->territories.raw);
+    return status;
+}
+
 static pl_status build(builder *b, pl_mail *mail)
 {
     pl_exchange *e = b->exchange;
     pl_layout *layout = b->layout;
-    PL_TRY(pl_team_agree(e->team, PL_RESERVE(b->territories, b->place.size)));
-    const territory own = {
+    if (!e->territories.at)
+        PL_TRY(reserve_territories(e, b->place.size));
+    const pl_territory own = {
         layout->bounds, {layout->span[0], layout->span[1], layout->span[2]}, layout->widest};
-    pl_team_gather(e->team, &own, sizeof own, b->territories.at);
+    pl_team_gather(e->team, &own, sizeof own, e->territories.at);
 
     pl_status status = make_offers(b);
     PL_TRY(pl_route_plan(&b->route, e->team, b->destinations.at, e->run_count, status));
@@ -150,7 +154,6 @@ pl_status pl_exchange_build(pl_exchange *exchange, pl_team *team, pl_mail *mail,
     builder b = {
         .exchange = exchange, .layout = layout, .halo = halo, .place = pl_team_place(team)};
     const pl_status status = build(&b, mail);
-    pl_buffer_free(&b.territories.raw);
     pl_buffer_free(&b.offers.raw);
     pl_buffer_free(&b.destinations.raw);
     pl_route_free(&b.route);

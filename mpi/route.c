@@ -1,5 +1,6 @@
 /* Sends items to any ranks, and answers back. */
 #include "mpi/route.h"
+#include "mpi/pack.h"
 
 #include <string.h>
 
@@ -36,14 +37,15 @@ pl_status pl_route_plan(pl_route *route, pl_team *team, const int *destinations,
     int64_t total = 0;
     for (int rank = 0; rank < pl_team_place(team).size; rank++)
         total += route->incoming.at[rank];
-    route->received_count = (int)total;
-    if (total > INT32_MAX)
-        status = PL_FAIL(PL_ERROR_LIMIT, "over 2^31 items are bound for one rank");
-    return pl_team_agree(team, status);
+    route->is_overrun = total > INT32_MAX;
+    route->received_count = route->is_overrun ? 0 : (int)total;
+    return PL_OK;
 }
 
 static pl_status get_ready(pl_route *route, size_t item_bytes, pl_status status)
 {
+    if (route->is_overrun)
+        status = PL_FAIL(PL_ERROR_LIMIT, "over 2^31 items are bound for one rank");
     for (int rank = 0; status == PL_OK && rank < pl_team_place(route->team).size; rank++)
         if (route->team && (size_t)route->outgoing.at[rank] * item_bytes > PL_MAX_MESSAGE_BYTES)
             status =
@@ -77,9 +79,7 @@ pl_status pl_route_forward(pl_route *route, const void *items, size_t item_bytes
 {
     PL_TRY(get_ready(route, item_bytes, status));
     char *packed = route->packed.data;
-    for (size_t k = 0; k < (size_t)route->sent_count; k++)
-        memcpy(packed + k * item_bytes,
-               (const char *)items + (size_t)route->order.at[k] * item_bytes, item_bytes);
+    pl_pack_rows(packed, items, item_bytes, route->order.at, (size_t)route->sent_count);
     swap(route->team, packed, route->outgoing.at, received, route->incoming.at, item_bytes);
     return PL_OK;
 }

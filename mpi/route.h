@@ -10,6 +10,7 @@
 typedef struct {
     pl_team *team;
     int sent_count, received_count;
+    bool is_overrun; /* then it receives nothing, and the failure waits for the next agreement */
     PL_BUFFER_OF(int) order;                  /* the items that are sent, by destination */
     PL_BUFFER_OF(int64_t) outgoing, incoming; /* counts, by rank */
     pl_buffer packed;
