@@ -16,11 +16,13 @@ static void print_math_function(body_printer *p, const ir_node *call, int lanes)
     const math_function *f = &pl_math_functions[call->index];
     const char *arity = f->unary ? "UNARY" : "BINARY", *type = pl_type_spelling(call->type);
     const char *suffix = call->type == IR_F32 ? "f" : "";
+    const int bits = lanes * pl_ir_bits(call->type);
     const bool has_vector_form =
-        f->form >= FORM_LIBMVEC && f->form <= NEWEST_FORM && lanes * pl_ir_bits(call->type) == 256;
+        f->form >= FORM_LIBMVEC && f->form <= NEWEST_FORM && (bits == 256 || bits == 512);
     if (has_vector_form)
-        pl_text_printf(p->text, "#ifdef __AVX2__\nPL_LIBMVEC_%s(%s, %s%s, %d)\n#else\n", arity,
-                       type, f->name, suffix, lanes);
+        pl_text_printf(p->text, "#ifdef %s\nPL_LIBMVEC_%s(%s, %s%s, %cN%d)\n#else\n",
+                       bits == 256 ? "__AVX2__" : "__AVX512DQ__", arity, type, f->name, suffix,
+                       bits == 256 ? 'd' : 'e', lanes);
     pl_text_printf(p->text, "PL_LANEWISE_%s(%s, %s%s)\n%s", arity, type, f->name, suffix,
                    has_vector_form ? "#endif\n" : "");
 }

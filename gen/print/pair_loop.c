@@ -110,10 +110,9 @@ void pl_print_fields(pair_printer *p, const shape_printer *shape, ir_op side)
         const ir_node *node = p->body.live.nodes[n];
         if (node->op != side)
             continue;
-        const char *type = pl_type_spelling(node->type), *member = field_name(p, node);
         pl_print_input(&p->body, node,
-                       side == IR_FIELD_I ? shape->load_i(p, type, member, 0)
-                                          : shape->load_j(p, type, member));
+                       (side == IR_FIELD_I ? shape->load_i : shape->load_j)(
+                           p, pl_type_spelling(node->type), field_name(p, node)));
     }
 }
 
@@ -156,7 +155,8 @@ static void print_row(pair_printer *p, const shape_printer *shape, double cutoff
     pl_text *text = p->body.text;
     pl_text_line(text, "/* gather i */");
     for (int axis = 0; axis < 3; axis++)
-        pl_text_line(text, "const vreal xi%d = %s;", axis, shape->load_i(p, "real", NULL, axis));
+        pl_text_line(text, "const vreal xi%d = %s;", axis,
+                     shape->load_i(p, "real", pl_format(p->body.context, "position[%d]", axis)));
     pl_print_fields(p, shape, IR_FIELD_I);
     pl_print_level(&p->body, LEVEL_I);
     print_dat_accumulators(p, "i");

@@ -29,8 +29,8 @@ typedef struct {
     void (*store_cluster)(pair_printer *p);
     /* Statements that set `sums_t empty` to the identities. */
     void (*clear_sums)(pair_printer *p);
-    /* The vector of a member (or with NULL, of position `axis`) for row `row` of cluster `c`. */
-    const char *(*load_i)(pair_printer *p, const char *type, const char *member, int axis);
+    /* The vector of a member of `gathered_t` for row `row` of cluster `c`. */
+    const char *(*load_i)(pair_printer *p, const char *type, const char *member);
     /* Prints the loop over the row's entries, which defines `xj[3]` and `limit` for pl_print_pairs.
      */
     void (*iterate)(pair_printer *p);

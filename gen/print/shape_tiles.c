@@ -30,9 +30,8 @@ static void clear_sums(pair_printer *p)
                      pl_type_spelling(o->type), pl_identity_spelling(&p->body, o));
 }
 
-static const char *load_i(pair_printer *p, const char *type, const char *member, int axis)
+static const char *load_i(pair_printer *p, const char *type, const char *member)
 {
-    member = member ? member : pl_format(p->body.context, "position[%d]", axis);
     return pl_format(p->body.context, "pl_spread_i(v%s, gathered[c].%s, row)", type, member);
 }
 

@@ -3,8 +3,15 @@
 /* One value for each quad of lanes, joined lane by lane. */
 #if PL_LANES == 4
 #define pl_join_quads(join, x) (x)
-#else
+#elif PL_LANES == 8
 #define pl_join_quads(join, x) join(pl_low(x), pl_high(x))
+#else
+#define pl_join_quads(join, x)                                                                     \
+    ({                                                                                             \
+        const __auto_type halves = join(pl_shuffle(x, x, PL_EIGHT_AT(0, PL_NUMBER, 0)),            \
+                                        pl_shuffle(x, x, PL_EIGHT_AT(8, PL_NUMBER, 0)));           \
+        join(pl_low(halves), pl_high(halves));                                                     \
+    })
 #endif
 
 /* Lane k of the result joins the four lanes of quads[k]. */

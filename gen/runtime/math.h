@@ -14,11 +14,11 @@
         return (v##type){pl_lanes(PL_CALL_BINARY, __builtin_##name, x, y)};                        \
     }
 
-/* glibc's libmvec, for vectors that fill one AVX2 register. */
-#define PL_LIBMVEC_UNARY(type, name, lanes)                                                        \
-    v##type pl_##name(v##type) __asm__("_ZGVdN" #lanes "v_" #name) __attribute__((const));
-#define PL_LIBMVEC_BINARY(type, name, lanes)                                                       \
-    v##type pl_##name(v##type, v##type) __asm__("_ZGVdN" #lanes "vv_" #name) __attribute__((const));
+/* glibc's libmvec, for vectors that fill one register. A form names the instructions and lanes. */
+#define PL_LIBMVEC_UNARY(type, name, form)                                                         \
+    v##type pl_##name(v##type) __asm__("_ZGV" #form "v_" #name) __attribute__((const));
+#define PL_LIBMVEC_BINARY(type, name, form)                                                        \
+    v##type pl_##name(v##type, v##type) __asm__("_ZGV" #form "vv_" #name) __attribute__((const));
 
 #define PL_DEFINE_BITWISE(type, suffix, integer)                                                   \
     PL_INLINE v##type pl_copysign##suffix(v##type x, v##type y)                                    \

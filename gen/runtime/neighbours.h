@@ -10,16 +10,12 @@ enum { PL_ROWS = PL_CLUSTER }; /* for each i cluster */
 #define pl_cluster_members(type, slots, member)                                                    \
     ((type){(slots)[0].member, (slots)[1].member, (slots)[2].member, (slots)[3].member})
 
-/* Transposes each quad of lanes of four vectors, in place. */
-#if PL_LANES == 4
-#define PL_PICK(a, b, p, q, r, s) pl_shuffle(a, b, p, q, r, s)
-#else
-#define PL_UP(k) ((k) + ((k)&4))
-#define PL_PICK(a, b, p, q, r, s)                                                                  \
-    pl_shuffle(a, b, PL_UP(p), PL_UP(q), PL_UP(r), PL_UP(s), PL_UP(p) + 4, PL_UP(q) + 4,           \
-               PL_UP(r) + 4, PL_UP(s) + 4)
-#endif
+/* pl_shuffle(a, b, p, q, r, s) within each quad of lanes. */
+#define PL_PICKED(k, p) (4 * (k) + (p) % 4 + (p) / 4 * PL_LANES)
+#define PL_PICKS(k, p, q, r, s) PL_PICKED(k, p), PL_PICKED(k, q), PL_PICKED(k, r), PL_PICKED(k, s)
+#define PL_PICK(a, b, ...) pl_shuffle(a, b, pl_quads(PL_PICKS, __VA_ARGS__))
 
+/* Transposes each quad of lanes of four vectors, in place. */
 PL_INLINE void pl_transpose(vreal v[4])
 {
     /* The order that suits in-lane shuffles differs between the two element sizes. */
@@ -42,24 +38,18 @@ PL_INLINE void pl_transpose(vreal v[4])
 
 #define PL_EACH_OF_QUAD _Pragma("GCC unroll 4") for (int k = 0; k < 4; k++)
 
-#if PL_LANES == 4
-#define pl_load_rows(columns, slots, j, member)                                                    \
-    PL_EACH_OF_QUAD (columns)                                                                      \
-        [k] = (slots)[(j)[k]].member;                                                              \
-    pl_transpose(columns)
-#define pl_add_rows(slots, j, member, columns)                                                     \
-    pl_transpose(columns);                                                                         \
-    PL_EACH_OF_QUAD (slots)                                                                        \
-    [(j)[k]].member += (columns)[k]
-#else
-#define pl_load_rows(columns, slots, j, member)                                                    \
-    PL_EACH_OF_QUAD (columns)                                                                      \
-        [k] = pl_concatenate((slots)[(j)[k]].member, (slots)[(j)[k + 4]].member);                  \
+/* Quad q of column k is the row of lane 4 q + k. */
+#define PL_LOAD_ROW(q, slots, j, member) (slots)[(j)[k + 4 * (q)]].member
+#define PL_ADD_ROW(q, slots, j, member, column)                                                    \
+    PL_LOAD_ROW(q, slots, j, member) += pl_part(column, q)
+
+#define pl_load_rows(columns, ...)                                                                 \
+    PL_EACH_OF_QUAD {                                                                              \
+        (columns)[k] = pl_from_quads(PL_LOAD_ROW, __VA_ARGS__);                                    \
+    }                                                                                              \
     pl_transpose(columns)
 #define pl_add_rows(slots, j, member, columns)                                                     \
     pl_transpose(columns);                                                                         \
     PL_EACH_OF_QUAD {                                                                              \
-        (slots)[(j)[k]].member += pl_low((columns)[k]);                                            \
-        (slots)[(j)[k + 4]].member += pl_high((columns)[k]);                                       \
+        pl_quads(PL_ADD_ROW, slots, j, member, (columns)[k]);                                      \
     }
-#endif

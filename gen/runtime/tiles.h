@@ -1,22 +1,23 @@
-/* The tile shape: a vector pairs one or two i particles with the four j particles of a cluster. */
+/* The tile shape: a vector pairs one, two or four i particles with a cluster of four j. */
 
 enum { PL_ROWS = 16 / PL_LANES }; /* for each i cluster */
 
-#if PL_LANES == 4
-#define pl_spread_i(type, quad, row) pl_splat(type, (quad)[row])
-#define pl_spread_j(quad) (quad)
-#define pl_keep_row(join, partials, row, x) ((partials)[row] = (x))
-#else
+#define PL_OF_ROW(lane, quad, row) (quad)[(row) * (PL_LANES / 4) + (lane) / 4]
+
+#if PL_LANES == 8
 #define pl_spread_i(type, quad, row)                                                               \
     pl_shuffle(pl_splat(type, (quad)[2 * (row)]), pl_splat(type, (quad)[2 * (row) + 1]), 0, 1, 2,  \
                3, 12, 13, 14, 15)
-#define pl_spread_j(quad) pl_concatenate(quad, quad)
-#define pl_keep_row(join, partials, row, x)                                                        \
-    ((partials)[2 * (row)] = pl_low(x), (partials)[2 * (row) + 1] = pl_high(x))
+#else
+#define pl_spread_i(type, quad, row) ((type){pl_lanes(PL_OF_ROW, quad, row)})
 #endif
+#define pl_spread_j(quad) pl_from_quads(PL_SAME, quad)
+
+#define PL_KEEP_QUAD(k, partials, row, x) (partials)[(row) * (PL_LANES / 4) + (k)] = pl_part(x, k)
+#define pl_keep_row(join, ...) (pl_quads(PL_KEEP_QUAD, __VA_ARGS__))
 
 /* GCC does not find the broadcasting load by itself. */
-#if PL_LANES == 8 && defined(__AVX__) && !defined(__clang__)
+#if PL_FLOAT && PL_LANES == 8 && defined(__AVX__) && !defined(__clang__)
 #define pl_spread_position(quad) __builtin_ia32_vbroadcastf128_ps256(&(quad))
 #else
 #define pl_spread_position(quad) pl_spread_j(quad)

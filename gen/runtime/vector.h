@@ -1,4 +1,4 @@
-/* Vector types and operations for generated code, given PL_LANES (4 or 8) and PL_FLOAT (0 or 1).
+/* Vector types and operations for generated code, given PL_LANES (4, 8 or 16) and PL_FLOAT (0, 1).
  * A `v` type has PL_LANES lanes; a `q` type has four, one for each particle of a cluster. */
 
 #define PL_INLINE static inline __attribute__((always_inline, unused))
@@ -22,16 +22,22 @@ PL_DEFINE_TYPES(real, double);
 PL_DEFINE_TYPES(mask, long long);
 #endif
 
-/* pl_lanes(f, ...) is {f(0, ...), f(1, ...), ...}. */
+/* pl_lanes(f, ...) is f(0, ...), f(1, ...) and so on for each lane, and pl_quads for each quad. */
 #define pl_quad(f, ...) f(0, __VA_ARGS__), f(1, __VA_ARGS__), f(2, __VA_ARGS__), f(3, __VA_ARGS__)
+#define PL_QUAD_AT(k, f, ...)                                                                      \
+    f(k, __VA_ARGS__), f(k + 1, __VA_ARGS__), f(k + 2, __VA_ARGS__), f(k + 3, __VA_ARGS__)
+#define PL_EIGHT_AT(k, ...) PL_QUAD_AT(k, __VA_ARGS__), PL_QUAD_AT(k + 4, __VA_ARGS__)
 #if PL_LANES == 4
-#define pl_lanes(f, ...) pl_quad(f, __VA_ARGS__)
+#define pl_lanes pl_quad
+#define pl_quads(f, ...) f(0, __VA_ARGS__)
+#elif PL_LANES == 8
+#define pl_lanes(...) PL_EIGHT_AT(0, __VA_ARGS__)
+#define pl_quads(f, ...) f(0, __VA_ARGS__), f(1, __VA_ARGS__)
 #else
-#define pl_lanes(f, ...)                                                                           \
-    pl_quad(f, __VA_ARGS__), f(4, __VA_ARGS__), f(5, __VA_ARGS__), f(6, __VA_ARGS__),              \
-        f(7, __VA_ARGS__)
+#define pl_lanes(...) PL_EIGHT_AT(0, __VA_ARGS__), PL_EIGHT_AT(8, __VA_ARGS__)
+#define pl_quads pl_quad
 #endif
-#define PL_EACH_LANE _Pragma("GCC unroll 8") for (int lane = 0; lane < PL_LANES; lane++)
+#define PL_EACH_LANE _Pragma("GCC unroll 16") for (int lane = 0; lane < PL_LANES; lane++)
 
 #define PL_SAME(lane, x) (x)
 #define PL_NUMBER(lane, unused) (lane)
@@ -51,10 +57,22 @@ PL_DEFINE_TYPES(mask, long long);
 #define pl_shuffle __builtin_shufflevector
 #define pl_low(x) pl_shuffle(x, x, 0, 1, 2, 3)
 #define pl_high(x) pl_shuffle(x, x, 4, 5, 6, 7)
-/* Quad k, lane by lane. GCC 12 can crash on pl_low of integers that have changed their sign. */
+#define pl_part(x, k) pl_shuffle(x, x, PL_QUAD_AT(4 * (k), PL_NUMBER, 0))
+/* Quad k, lane by lane. GCC 12 can crash on pl_part of integers that have changed their sign. */
 #define PL_FROM(lane, x, first) (x)[(first) + (lane)]
 #define pl_quad_of(type, x, k) ((type){pl_quad(PL_FROM, x, 4 * (k))})
 #define pl_concatenate(a, b) pl_shuffle(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
+
+/* The vector whose quad k is f(k, ...). */
+#if PL_LANES == 4
+#define pl_from_quads(f, ...) f(0, __VA_ARGS__)
+#elif PL_LANES == 8
+#define pl_from_quads(f, ...) pl_concatenate(f(0, __VA_ARGS__), f(1, __VA_ARGS__))
+#else
+#define pl_from_quads(f, ...)                                                                      \
+    pl_shuffle(pl_concatenate(f(0, __VA_ARGS__), f(1, __VA_ARGS__)),                               \
+               pl_concatenate(f(2, __VA_ARGS__), f(3, __VA_ARGS__)), pl_lanes(PL_NUMBER, 0))
+#endif
 
 #define pl_select(mask, if_set, if_clear)                                                          \
     ({                                                                                             \
@@ -84,9 +102,9 @@ PL_DEFINE_TYPES(mask, long long);
 
 PL_INLINE int pl_any(vmask lanes)
 {
-#if defined(__AVX__) && PL_LANES == 8
+#if defined(__AVX__) && PL_FLOAT && PL_LANES == 8
     return __builtin_ia32_movmskps256((vf32)lanes);
-#elif defined(__AVX__) && !PL_FLOAT
+#elif defined(__AVX__) && !PL_FLOAT && PL_LANES == 4
     return __builtin_ia32_movmskpd256((vf64)lanes);
 #else
     mask any = 0;
