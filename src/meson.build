@@ -2,7 +2,7 @@ library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'ids.c', 'm
   'neighbourhood.c', 'particles.c', 'prefix_sum.c', 'processes.c', 'system.c', 'workspace.c',
   'host/cell_loops.c', 'host/frames.c', 'host/ghosts.c', 'host/pairs.c', 'host/run.c',
   'loop/checks.c',
-  'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c', 'loop/settings.c',
+  'loop/clock.c', 'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c', 'loop/settings.c',
   'loop/symbols.c')
 subdir('embedding')
 subdir('io')

@@ -5,6 +5,7 @@
 #include "gen/program.h"
 #include "mpi/domains.h"
 #include "src/base/options.h"
+#include "src/loop/planning.h"
 #include "src/workspace.h"
 
 /* Vector code may read and write this many rows past a dat's last. */
@@ -52,6 +53,7 @@ struct pl_system {
     uint64_t moves, box_changes, row_changes;
     uint64_t migrations, exchange_serial;
     int builds_until_sort;
+    pl_system_planning planning;
     pl_domains domains;
     pl_workspace workspace;
     struct pl_embedding *embedding; /* NULL until particles are imported */
@@ -95,6 +97,7 @@ struct pl_loop {
     pl_binding *bindings; /* by symbol */
     int cells[3];
     pl_plan plan;
+    pl_loop_planning planning;
     /* Loaded code of earlier plans, newest first, so that going back to one costs nothing. */
     struct pl_earlier_program {
         uint64_t fingerprint;
