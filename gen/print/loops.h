@@ -21,4 +21,8 @@ typedef struct pl_insertion {
 const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *tokens,
                                          pl_shape shape, pl_program *program);
 
+/* Its last part alone, for any target's runtime text to come before: the symbols and `pl_body`. */
+const pl_insertion *pl_print_pasted_body(pl_context *context, const pl_tokens *tokens, bool is_cuda,
+                                         pl_program *program);
+
 #endif

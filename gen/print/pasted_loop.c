@@ -100,6 +100,8 @@ static void plan_object_use(paster *p, const pl_token *name, const pl_symbol *sy
     if (count_arguments(open) != symbol->length)
         pl_mistake(context, name->text, "an offer to `%s` has %" PRId64 " values", symbol->name,
                    symbol->length);
+    if (p->is_cuda)
+        return;
     pl_paste_around(
         p, open + 1,
         pl_format(context, "pl_run, (const %s[]){", pl_plain_type_spelling(symbol->type)),
@@ -173,8 +175,8 @@ static void copy_tokens(paster *p, const pl_token *first, const pl_token *end)
     p->copied = end->text;
 }
 
-const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *tokens,
-                                         pl_shape shape, pl_program *program)
+const pl_insertion *pl_print_pasted_body(pl_context *context, const pl_tokens *tokens, bool is_cuda,
+                                         pl_program *program)
 {
     const pl_kernel *kernel = context->kernel;
     pl_text *text = &program->source;
@@ -186,7 +188,8 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
                 .is_global = PL_NEW(context, bool, kernel->symbol_count),
                 .copied = kernel->body,
                 .last = &p.insertions,
-                .is_ordered = program->ordered};
+                .is_ordered = program->ordered,
+                .is_cuda = is_cuda};
     plan_renaming(&p);
     if (pl_is_checked(kernel)) {
         pl_paste_operator_checks(&p);
@@ -195,17 +198,6 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
     plan_checks(&p, program->uses);
     find_reads_at_j(&p, program->uses);
 
-    pl_text_printf(text, "#define PL_ORDERED %d\n", program->ordered);
-    pl_text_printf(text,
-                   "#define PL_PAIRS %d\n#define PL_CELLS %d\n#define PL_ENTRY_SLOTS %d\n#define "
-                   "PL_CUTOFF2 %s\n\n%s\n",
-                   kernel->is_pair, kernel->is_cell, shape == SHAPE_TILES ? PL_CLUSTER : 1,
-                   pl_spell_real(context, pl_ir_squared_bound(kernel->cutoff)), pl_runtime_abi);
-    pl_print_joins(kernel, text);
-    pl_text_printf(text, "%s\n%s\n%s\n", pl_runtime_pasted, pl_runtime_philox,
-                   pl_runtime_pasted_objects);
-    if (program->ordered)
-        pl_text_printf(text, "%s\n%s\n", pl_runtime_group, pl_runtime_ordered_pasted);
     if (pl_is_checked(kernel))
         pl_print_check_runtime(&p);
     pl_print_pasted_globals(context, text, p.is_global);
@@ -221,4 +213,23 @@ const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *t
     copy_tokens(&p, tokens->statements, tokens->end);
     pl_text_printf(text, "\n\n    }\n}\n");
     return p.insertions;
+}
+
+const pl_insertion *pl_print_pasted_loop(pl_context *context, const pl_tokens *tokens,
+                                         pl_shape shape, pl_program *program)
+{
+    const pl_kernel *kernel = context->kernel;
+    pl_text *text = &program->source;
+    pl_text_printf(text, "#define PL_ORDERED %d\n", program->ordered);
+    pl_text_printf(text,
+                   "#define PL_PAIRS %d\n#define PL_CELLS %d\n#define PL_ENTRY_SLOTS %d\n#define "
+                   "PL_CUTOFF2 %s\n\n%s\n",
+                   kernel->is_pair, kernel->is_cell, shape == SHAPE_TILES ? PL_CLUSTER : 1,
+                   pl_spell_real(context, pl_ir_squared_bound(kernel->cutoff)), pl_runtime_abi);
+    pl_print_joins(kernel, text);
+    pl_text_printf(text, "%s\n%s\n%s\n", pl_runtime_pasted, pl_runtime_philox,
+                   pl_runtime_pasted_objects);
+    if (program->ordered)
+        pl_text_printf(text, "%s\n%s\n", pl_runtime_group, pl_runtime_ordered_pasted);
+    return pl_print_pasted_body(context, tokens, false, program);
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *copied;  /* how far the body has been copied */
     pl_insertion *insertions, **last;
     bool is_ordered;
+    bool is_cuda; /* C++ has no compound literals, and there an offer is a plain call */
 } paster;
 
 /* ---- pasted_loop.c ---- */
