@@ -8,7 +8,8 @@
 static const char *const access_names[] = {"PL_READ",     "PL_WRITE", "PL_RW", "PL_INC",
                                            "PL_INC_ZERO", "PL_MIN",   "PL_MAX"};
 
-bool pl_is_reduced(const pl_kernel *kernel, const pl_symbol *symbol)
+/* Whether the body may only add to the symbol, or only take its minimum or maximum. */
+static bool is_reduced(const pl_kernel *kernel, const pl_symbol *symbol)
 {
     if (!kernel->is_pair && symbol->kind == SYMBOL_DAT && pl_access_is_sum(symbol->access))
         return false;
@@ -49,7 +50,7 @@ static void check_side(pl_context *context, const pl_token *name, const pl_symbo
 void pl_check_read(pl_context *context, const pl_token *name, const pl_symbol *symbol, bool at_j)
 {
     check_side(context, name, symbol, at_j);
-    if (pl_is_reduced(context->kernel, symbol))
+    if (is_reduced(context->kernel, symbol))
         pl_refuse_update(context, name, symbol);
 }
 
@@ -233,12 +234,12 @@ static const pl_token *check_use(pl_context *context, bool has_macros, const pl_
         (has_before && pl_token_is(before, "++ --")) || (has_after && pl_token_is(after, "++ --"));
     if (!steps && !(has_after && pl_token_is_assignment(after))) {
         check_side(context, use->name, symbol, use->at_j);
-        if (pl_is_reduced(context->kernel, symbol) && !escapes(has_macros, before, after))
+        if (is_reduced(context->kernel, symbol) && !escapes(has_macros, before, after))
             pl_refuse_update(context, use->name, symbol);
         return NULL;
     }
     pl_check_write(context, use->name, symbol, use->at_j);
-    if (!pl_is_reduced(context->kernel, symbol))
+    if (!is_reduced(context->kernel, symbol))
         return NULL;
     const bool is_sum = pl_access_is_sum(symbol->access);
     const pl_token *repeat = is_sum ? NULL : repeated_target(use);

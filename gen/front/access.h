@@ -39,7 +39,4 @@ _Noreturn void pl_refuse_update(pl_context *context, const pl_token *name, const
 _Noreturn void pl_refuse_index(pl_context *context, const pl_token *name, int64_t index,
                                int64_t length);
 
-/* Whether the body may only add to the symbol, or only take its minimum or maximum. */
-bool pl_is_reduced(const pl_kernel *kernel, const pl_symbol *symbol);
-
 #endif

@@ -3,7 +3,7 @@
 
 enum { MAX_WORK = 200000, MAX_NODES = 40000, MAX_DEPTH = 1000, MAX_CELL_WORK = 2000000 };
 
-ir_type pl_common_type(ir_type a, ir_type b)
+static ir_type common_type(ir_type a, ir_type b)
 {
     const ir_type wider = a > b ? a : b;
     return wider == IR_BOOL ? IR_I32 : wider;
@@ -28,12 +28,12 @@ ir_node *pl_lower_arithmetic(lowering *l, const pl_token *sign, ir_node *a, ir_n
 {
     ir_graph *g = l->graph;
     const char first = *sign->text;
-    ir_type type = pl_common_type(a->type, b->type);
+    ir_type type = common_type(a->type, b->type);
     if (pl_ir_is_real(type) && first != '+' && first != '-' && first != '*' && first != '/')
         pl_mistake(l->context, sign->text, "`%.*s` takes integers%s", sign->length, sign->text,
                    first == '^' ? "; a power is pow(x, y)" : "");
     if (first == '<' || first == '>')
-        type = pl_common_type(a->type, IR_I32);
+        type = common_type(a->type, IR_I32);
     a = pl_ir_convert(g, type, a);
     b = pl_ir_convert(g, type, b);
     switch (first) {
@@ -55,7 +55,7 @@ ir_node *pl_lower_arithmetic(lowering *l, const pl_token *sign, ir_node *a, ir_n
 
 static ir_node *compare(lowering *l, const pl_token *sign, ir_node *a, ir_node *b)
 {
-    const ir_type type = pl_common_type(a->type, b->type);
+    const ir_type type = common_type(a->type, b->type);
     const bool swap = *sign->text == '>';
     const ir_op op = pl_token_is(sign, "< >")     ? IR_LESS
                      : pl_token_is(sign, "<= >=") ? IR_LESS_EQUAL
@@ -110,7 +110,7 @@ static ir_node *lower_conditional(lowering *l, const expression *e, bool value_i
     ir_node *b = lower_only_for(l, pl_not(l, condition), e->operands->next->next, value_is_used);
     if (!value_is_used)
         return NULL;
-    const ir_type type = pl_common_type(a->type, b->type);
+    const ir_type type = common_type(a->type, b->type);
     return pl_ir_select(l->graph, condition, pl_ir_convert(l->graph, type, a),
                         pl_ir_convert(l->graph, type, b));
 }
@@ -120,7 +120,7 @@ static ir_node *lower_unary(lowering *l, const expression *e)
     if (*e->token->text == '!')
         return pl_not(l, pl_lower_condition(l, e->operands));
     ir_node *a = pl_lower_value(l, e->operands);
-    a = pl_ir_convert(l->graph, pl_common_type(a->type, IR_I32), a);
+    a = pl_ir_convert(l->graph, common_type(a->type, IR_I32), a);
     if (*e->token->text == '~' && pl_ir_is_real(a->type))
         pl_mistake(l->context, e->token->text, "`~` takes an integer");
     return *e->token->text == '+'

@@ -49,7 +49,6 @@ void pl_lower_spend(lowering *l, int64_t cells); /* counts work on that many cel
 ir_node *pl_lower_value(lowering *l, const expression *e);
 ir_node *pl_lower_condition(lowering *l, const expression *e);
 void pl_lower_discarded(lowering *l, const expression *e);
-ir_type pl_common_type(ir_type a, ir_type b);
 ir_node *pl_lower_arithmetic(lowering *l, const pl_token *sign, ir_node *a, ir_node *b);
 
 /* ---- lower_library.c ---- */

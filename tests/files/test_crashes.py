@@ -55,6 +55,11 @@ def test_sigkill_at_a_hundred_random_moments() -> None:
     resume_and_check()
 
 
+def with_failing_disk() -> str:
+    """The libraries to preload."""
+    return f"{os.environ['PAIRLOOP_TEST_DISK']}:{os.environ.get('LD_PRELOAD', '')}".rstrip(":")
+
+
 def fail_at_each_write(variable: str, frames: int, code: int) -> None:
     """Makes the next frame and checkpoint go wrong at each of their writes in turn."""
     need_h5py()
@@ -62,8 +67,7 @@ def fail_at_each_write(variable: str, frames: int, code: int) -> None:
     for name in ("state.h5", "out.h5md"):
         shutil.copy(name, f"{name}.kept")
     for write in range(1, 1000):
-        fault = {"LD_PRELOAD": os.environ["PAIRLOOP_TEST_DISK"], variable: str(write)}
-        fault["ASAN_OPTIONS"] = "verify_asan_link_order=0"
+        fault = {"LD_PRELOAD": with_failing_disk(), variable: str(write)}
         done = run(f"{RESUME} --steps 1", None, env={**os.environ, **fault})
         if done.returncode == 0:
             break
@@ -108,8 +112,7 @@ def test_kills_and_full_disks_on_several_ranks() -> None:
     run(f"{START} --steps 1")
     killed = 128 + signal.SIGKILL
     for fault, code in (("KILL_AT=3", killed), ("KILL_AT=12", killed), ("FULL_AT=30", 1)):
-        faults = [f"LD_PRELOAD={os.environ['PAIRLOOP_TEST_DISK']}", f"PAIRLOOP_TEST_{fault}"]
-        faults.append("ASAN_OPTIONS=verify_asan_link_order=0")
+        faults = [f"LD_PRELOAD={with_failing_disk()}", f"PAIRLOOP_TEST_{fault}"]
         *launcher, command = words("", ranks=2)
         line = [*launcher, "env", *faults, command, *f"{RESUME} --steps 50".split()]
         assert subprocess.run(line, capture_output=True).returncode == code

@@ -42,3 +42,7 @@ foreach name, source : {'kernel': 'kernel.c', 'xyz': 'reader.c', 'lammps': 'read
       dependencies: pairloop_dep),
     args: meson.current_source_dir() / '../fuzz' / name, env: test_environment, suite: 'robust')
 endforeach
+
+# For tests/sanitize.sh.
+shared_module('keep_loaded', '../support/keep_loaded.c', c_args: strict_args,
+  dependencies: cc.find_library('dl', required: false), override_options: 'b_sanitize=none')

@@ -331,8 +331,13 @@ static void communicators(void **state)
     EACH_WAY(pl_system_create_on(BAD(MPI_Comm, communicator, MPI_COMM_SELF, MPI_COMM_NULL), BOX,
                                  NEEDED(system, &system)));
     pl_system_destroy(system);
+    EACH_WAY(pl_system_create_on_handle(
+        BAD(int, communicator, MPI_Comm_c2f(MPI_COMM_SELF), MPI_Comm_c2f(MPI_COMM_NULL), -5, 9999),
+        BOX, NEEDED(system, &system)));
+    pl_system_destroy(system);
     MPI_Finalize();
 #else
+    GIVES(pl_system_create_on_handle(0, NULL, NULL), PL_ERROR_ARGUMENT);
     note_call("pl_system_create_on");
 #endif
 }
