@@ -184,11 +184,11 @@ void pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, double m
 }
 
 /* A pair's distance changes by at most its two displacements and the box's drift. */
-bool pl_layout_still_serves(pl_layout *layout, const pl_geometry *geometry, const double moved[2])
+double pl_layout_skin_needed(pl_layout *layout, const pl_geometry *geometry, const double moved[2])
 {
     const double drift = pl_geometry_drift(&layout->geometry, geometry, pl_layout_reach(layout));
     layout->slack = sqrt(moved[0]) + drift;
-    return layout->slack + sqrt(moved[1]) <= layout->skin;
+    return layout->slack + sqrt(moved[1]);
 }
 
 pl_status pl_layout_add_foreign(pl_layout *layout, int count, int first_row)

@@ -61,8 +61,9 @@ void pl_layout_refresh(pl_layout *layout, const pl_layout_input *input, double m
 void pl_layout_refresh_clusters(pl_layout *layout, const pl_geometry *geometry,
                                 const pl_point *positions, int first, int end, double moved[2]);
 
-/* Takes all ranks' largest displacements, and tells whether no pair can be missed in that box. */
-bool pl_layout_still_serves(pl_layout *layout, const pl_geometry *geometry, const double moved[2]);
+/* Takes all ranks' largest displacements, and gives the least skin with which no pair can be missed
+ * in that box. */
+double pl_layout_skin_needed(pl_layout *layout, const pl_geometry *geometry, const double moved[2]);
 
 /* Appends `count` foreign clusters, whose slots are the rows from `first_row` on. Their positions
  * are the caller's to fill in. */

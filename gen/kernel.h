@@ -32,7 +32,14 @@ typedef struct {
 
 enum { PL_MAX_JOINED = 16 };
 
+/* One of the pair kernels that a fused one runs. */
 typedef struct {
+    const struct pl_kernel *kernel;
+    const int *symbols; /* by its own symbol: the fused kernel's */
+    int offset;         /* of its body in the fused kernel's, which only joins their texts */
+} pl_kernel_part;
+
+typedef struct pl_kernel {
     char *name, *body;
     bool is_pair;
     bool is_energy; /* a pair kernel whose body gives the energy */
@@ -41,6 +48,8 @@ typedef struct {
     pl_shift shift;
     pl_symbol *symbols;
     int symbol_count;
+    const pl_kernel_part *parts; /* NULL unless it is fused */
+    int part_count;
 } pl_kernel;
 
 /* Dats and arrays that the library binds for a loop's settings. One that is not in use is absent,

@@ -27,7 +27,8 @@ static ir_graph *choose_list(ir_graph *full, const pl_request *request, pl_progr
     ir_graph *half = pl_share_divisions(tidy(pl_add_mirror(full)));
     full = pl_share_divisions(full);
     const int together = pl_estimate_cost(half), apart = 2 * pl_estimate_cost(full);
-    program->half = together < apart;
+    program->half = (together < apart) != request->other_list;
+    program->other_list_cost = program->half ? (double)apart / together : (double)together / apart;
     program->list_reason = pl_format(
         context, "both orders of a pair cost %d operations together and %d apart", together, apart);
     return program->half ? half : full;

@@ -1,8 +1,10 @@
 /* Takes a kernel through the generator's stages, and owns what they make. */
 #include "gen/program.h"
+#include "gen/counts.h"
 #include "gen/diagnostics.h"
 #include "gen/front/access.h"
 #include "gen/front/lower.h"
+#include "gen/fuse.h"
 #include "gen/module.h"
 #include "gen/ordered/ordered.h"
 #include "gen/passes/passes.h"
@@ -89,6 +91,28 @@ static bool can_fault(const ir_graph *graph, bool in_float)
     return can;
 }
 
+static void choose_vectors(struct pl_generation *g, ir_graph *graph, const pl_request *request)
+{
+    g->program =
+        (pl_program){.vectorised = true, .cutoff = g->context.kernel->cutoff, .generation = g};
+    g->graph = pl_optimise(graph, request, &g->program);
+    g->program.lanes = pl_vector_lanes(g->program.in_float);
+    g->program.can_fault = can_fault(g->graph, g->program.in_float);
+    pl_count_work(g->graph, &g->program);
+}
+
+/* Its parts have been checked alone, and cannot be pasted together. */
+static void analyse_fused(struct pl_generation *g, const pl_request *request)
+{
+    if (setjmp(g->context.on_unsupported)) {
+        g->context.status = PL_FAIL(PL_ERROR_LIMIT, "these loops cannot be fused");
+        longjmp(g->context.on_failure, 1);
+    }
+    if (request->must_paste)
+        pl_unsupported(&g->context, NULL, "%s", request->must_paste);
+    choose_vectors(g, pl_lower_parts(&g->context, request), request);
+}
+
 static void analyse(struct pl_generation *g, const pl_request *request)
 {
     pl_context *context = &g->context;
@@ -104,18 +128,14 @@ static void analyse(struct pl_generation *g, const pl_request *request)
         choose_pasting(g, request->must_paste);
         return;
     }
-    g->program =
-        (pl_program){.vectorised = true, .cutoff = context->kernel->cutoff, .generation = g};
-    g->graph = pl_optimise(graph, request, &g->program);
-    g->program.lanes = pl_vector_lanes(g->program.in_float);
-    g->program.can_fault = can_fault(g->graph, g->program.in_float);
+    choose_vectors(g, graph, request);
 }
 
 static pl_status try_to_analyse(struct pl_generation *g, const pl_request *request)
 {
     if (setjmp(g->context.on_failure))
         return g->context.status;
-    analyse(g, request);
+    (g->context.kernel->parts ? analyse_fused : analyse)(g, request);
     g->program.ordered = request->ordered;
     return PL_OK;
 }

@@ -12,7 +12,8 @@ typedef enum { SHAPE_TILES, SHAPE_NEIGHBOURS } pl_shape;
 /* Each string is NULL, or the reason that the report is to give. */
 typedef struct {
     const char *must_paste, *must_use_double, *must_use_full_list;
-    bool ordered; /* for `reproducible`: every sum in a fixed order, or in none */
+    bool other_list; /* the one with the higher count of operations, if there is a choice */
+    bool ordered;    /* for `reproducible`: every sum in a fixed order, or in none */
 } pl_request;
 
 /* How generated code treats a symbol. */
@@ -29,8 +30,10 @@ typedef struct {
     const char *path_reason, *precision_reason, *list_reason;
     bool can_fault; /* a run may set its frame's `fault` */
     int lanes;
-    int cost;      /* for one vector of pairs, in additions, roughly */
-    double cutoff; /* the kernel's, or less if the body ignores pairs beyond that */
+    int cost;               /* for one vector of pairs, in additions, roughly */
+    double other_list_cost; /* as a multiple of this list's, or 0 if there is no choice */
+    int operations, bytes;  /* for one pair or particle, and 0 if the body is pasted */
+    double cutoff;          /* the kernel's, or less if the body ignores pairs beyond that */
 
     /* From pl_program_print */
     pl_text source;

@@ -15,7 +15,8 @@ static int openmp_threads(const pl_system *system)
 }
 
 static const pl_backend backends[BACKEND_CUDA + 1] = {
-    [BACKEND_CPU] = {NULL, openmp_threads, pl_host_prepare, pl_host_run},
+    [BACKEND_CPU] = {NULL, openmp_threads, pl_host_prepare, pl_host_run, .rivals = pl_host_rivals,
+                     .run_together = pl_host_run_together},
     [BACKEND_SERIAL] = {"the serial back end runs plain C", one_thread, pl_host_prepare,
                         pl_host_run},
 };

@@ -2,7 +2,10 @@ library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'ids.c', 'm
   'neighbourhood.c', 'particles.c', 'prefix_sum.c', 'processes.c', 'system.c', 'workspace.c',
   'host/cell_loops.c', 'host/frames.c', 'host/ghosts.c', 'host/pairs.c', 'host/run.c',
   'loop/checks.c',
-  'loop/clock.c', 'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c', 'loop/settings.c',
+  'host/particles.c', 'host/rivals.c', 'loop/clock.c',
+  'loop/fusion.c', 'loop/profile.c', 'loop/profile_text.c', 'loop/run.c', 'loop/sequence.c',
+  'loop/skin.c', 'loop/trial.c', 'loop/tuner.c', 'loop/wisdom.c',
+  'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c', 'loop/settings.c',
   'loop/symbols.c')
 subdir('embedding')
 subdir('io')

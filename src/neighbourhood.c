@@ -1,6 +1,7 @@
 /* Decides when to sort, and when to rebuild layouts, halos and lists. */
 #include "src/neighbourhood.h"
 #include "src/base/hash.h"
+#include "src/loop/tuner.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -12,23 +13,16 @@ enum {
     BLOCKS_A_THREAD = 4,
     /* Particles diffuse slowly, so rows stay near enough to the layout's order for this long. */
     BUILDS_A_SORT = 8,
+    /* A list that has gone unused for this many builds, as after a lost trial, is freed. */
+    IDLE_BUILDS = 32,
     /* Past this many list entries for each particle, `auto` goes without a list. */
     MOST_AUTOMATIC_ENTRIES = 2000
 };
 
-/* The default skin, as a share of the cutoff. */
-static const double automatic_skin = 0.12;
-
-/* A block's extent in reaches. In float it sets the accuracy of positions; in double it only keeps
- * outliers from spoiling the clusters and the search. */
-static const double extent_in_float = 8, extent_in_double = 64;
-
-double pl_skin_for(const pl_options *options, double cutoff)
-{
-    return options->strategy == STRATEGY_ALL_PAIRS ? 0
-           : options->skin < 0                     ? automatic_skin * cutoff
-                                                   : options->skin;
-}
+/* A block's extent. In float it is in cutoffs, and sets the accuracy of positions, however wide the
+ * skin. In double it is in reaches, and only keeps outliers from spoiling the clusters and the
+ * search. */
+static const double extent_in_float = 9, extent_in_double = 64;
 
 pl_neighbourhood *pl_neighbourhood_find(const pl_system *system, double cutoff)
 {
@@ -48,14 +42,8 @@ pl_status pl_neighbourhood_join(pl_loop *loop)
         n = calloc(1, sizeof *n);
         if (!n)
             return PL_OUT_OF_MEMORY();
-        const bool all_pairs = pl_visits_all_pairs(options);
         n->layout.cutoff = cutoff;
-        n->layout.skin = pl_skin_for(options, cutoff);
-        /* However wide the skin, float must stay accurate on the scale of the cutoff. */
-        n->layout.block_extent = all_pairs        ? HUGE_VAL
-                                 : options->mixed ? extent_in_float * (1 + automatic_skin) * cutoff
-                                                  : extent_in_double * pl_layout_reach(&n->layout);
-        n->pairings[0].halo.all_pairs = all_pairs;
+        n->pairings[0].halo.all_pairs = pl_visits_all_pairs(options);
         n->pairings[1].halo.half = true;
         n->next = system->neighbourhoods;
         system->neighbourhoods = n;
@@ -109,6 +97,11 @@ static pl_status sort_rows(pl_system *system, const pl_layout *layout, int threa
         }
     pl_particles_reorder(system, order, new_rows + count, threads);
     for (pl_neighbourhood *n = system->neighbourhoods; n; n = n->next) {
+        n->is_in_row_order =
+            &n->layout == layout && PL_CLUSTER * layout->cluster_count - row < PL_CLUSTER &&
+            layout->block_count &&
+            layout->blocks.at[layout->block_count - 1].particle_count % PL_CLUSTER ==
+                row % PL_CLUSTER;
         const bool is_live = &n->layout == layout || has_present_rows(system, n);
         for (int slot = 0; is_live && slot < PL_CLUSTER * n->layout.cluster_count; slot++)
             n->layout.particles.at[slot] = new_rows[n->layout.particles.at[slot]];
@@ -149,12 +142,17 @@ static pl_status check_displacements(pl_system *system, pl_neighbourhood *wanted
     pl_ballot ballot = {.fingerprint =
                             pl_fingerprint(4, &system->geometry, sizeof system->geometry)};
     for (int k = 0; k < count; k++)
-        if (checked[k]->is_built)
+        if (checked[k]->is_built && checked[k]->refreshed_moves == system->moves)
+            memcpy(ballot.largest[k], checked[k]->moved, sizeof checked[k]->moved);
+        else if (checked[k]->is_built)
             pl_layout_refresh(&checked[k]->layout, &input, ballot.largest[k]);
     PL_TRY(pl_team_vote(system->team, pl_system_take_failure(system), &ballot));
     for (int k = 0; k < count; k++) {
-        checked[k]->is_built &=
-            pl_layout_still_serves(&checked[k]->layout, &system->geometry, ballot.largest[k]);
+        if (checked[k]->is_built) {
+            checked[k]->skin_needed =
+                pl_layout_skin_needed(&checked[k]->layout, &system->geometry, ballot.largest[k]);
+            checked[k]->is_built = checked[k]->skin_needed <= checked[k]->layout.skin;
+        }
         checked[k]->moves = system->moves;
         checked[k]->was_used = false;
     }
@@ -164,19 +162,35 @@ static pl_status check_displacements(pl_system *system, pl_neighbourhood *wanted
 static pl_status rebuild_layout(pl_system *system, pl_neighbourhood *n, int threads)
 {
     const pl_layout_input input = input_of(system, threads);
-    PL_TRY(pl_layout_build(&n->layout, &input));
-    return --system->builds_until_sort < 0 ? sort_rows(system, &n->layout, threads) : PL_OK;
+    pl_layout *layout = &n->layout;
+    layout->skin = pl_skin_of(system, layout->cutoff);
+    layout->block_extent = pl_visits_all_pairs(&system->options) ? HUGE_VAL
+                           : system->options.mixed               ? extent_in_float * layout->cutoff
+                                                   : extent_in_double * pl_layout_reach(layout);
+    for (int half = 0; half < 2; half++)
+        for (int k = 0; k < PL_LIST_FORMATS; k++)
+            if (n->pairings[half].lists[k].build + IDLE_BUILDS == n->builds)
+                pl_list_free(&n->pairings[half].lists[k].list);
+    const bool sorts = --system->builds_until_sort < 0 || n->wants_row_order;
+    n->is_in_row_order = n->wants_row_order = false;
+    PL_TRY(pl_layout_build(layout, &input));
+    return sorts ? sort_rows(system, layout, threads) : PL_OK;
 }
 
-static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threads)
+static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threads, pl_clock *clock)
 {
     /* A migration spoils every other layout. If those migrated in turn, it would never end. */
     const bool only_follows = n->is_built && n->migrations + 1 == system->migrations &&
                               n->row_changes == system->row_changes;
     n->is_built = has_present_rows(system, n);
-    if (!n->is_built || n->moves != system->moves)
+    if (!n->is_built || n->moves != system->moves) {
+        pl_clock_enter(clock, SECTION_CHECK);
         PL_TRY(check_displacements(system, n, threads));
+    }
     if (!n->is_built) {
+        pl_clock_enter(clock, SECTION_SORT);
+        clock->outgrown = n->skin_needed > n->layout.skin ? n->skin_needed : HUGE_VAL;
+        n->skin_needed = 0;
         const pl_layout_input input = input_of(system, threads);
         if (system->team && !only_follows)
             PL_TRY(pl_particles_migrate(system, &input));
@@ -190,6 +204,24 @@ static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threa
     return PL_OK;
 }
 
+pl_layout *pl_layout_in_row_order(pl_loop *loop)
+{
+    pl_neighbourhood *n = loop->plan.neighbourhood;
+    if (!n)
+        return NULL;
+    n->wants_row_order = true;
+    return n->is_in_row_order && has_present_rows(loop->system, n) ? &n->layout : NULL;
+}
+
+void pl_neighbourhood_note_refresh(pl_loop *loop, const double *moved, int count)
+{
+    pl_neighbourhood *n = loop->plan.neighbourhood;
+    n->refreshed_moves = loop->system->moves;
+    n->moved[0] = n->moved[1] = 0;
+    for (int k = 0; k < count; k++)
+        pl_keep_two_largest(n->moved, moved[k]);
+}
+
 pl_pairing *pl_pairing_of(const pl_loop *loop)
 {
     return &loop->plan.neighbourhood->pairings[loop->plan.program->half];
@@ -200,8 +232,9 @@ pl_status pl_neighbourhood_update(pl_loop *loop, int threads)
     pl_system *system = loop->system;
     pl_neighbourhood *n = loop->plan.neighbourhood;
     pl_pairing *pairing = pl_pairing_of(loop);
-    PL_TRY(update_layout(system, n, threads));
+    PL_TRY(update_layout(system, n, threads, &loop->planning.clock));
     if (pairing->build != n->builds) {
+        pl_clock_enter(&loop->planning.clock, SECTION_LIST);
         if (system->team)
             PL_TRY(pl_exchange_build(&pairing->exchange, system->team, &system->workspace.mail,
                                      &n->layout, &pairing->halo, system->count + PL_SPARE_ROWS));
@@ -241,6 +274,7 @@ pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads)
     const int index = list_index(loop);
     if (index < 0 || pairing->lists[index].build == n->builds)
         return PL_OK;
+    pl_clock_enter(&loop->planning.clock, SECTION_LIST);
     pl_list *list = &pairing->lists[index].list;
     list->format = pl_list_format_of(loop);
     list->most_per_particle =

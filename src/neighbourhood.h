@@ -31,11 +31,14 @@ struct pl_neighbourhood {
     uint64_t moves, row_changes,
         migrations;         /* the system's, when the layout was last brought up to date */
     pl_pairing pairings[2]; /* full, then half */
+    double skin_needed;     /* at the latest check */
+    /* Where slot k holds row k, a particle loop can refresh the layout as it moves particles. */
+    bool wants_row_order, is_in_row_order;
+    uint64_t refreshed_moves;
+    double moved[2];
     int users;
     pl_neighbourhood *next;
 };
-
-double pl_skin_for(const pl_options *options, double cutoff);
 
 /* NULL if no loop has one for that cutoff. */
 pl_neighbourhood *pl_neighbourhood_find(const pl_system *system, double cutoff);
@@ -47,6 +50,12 @@ void pl_neighbourhood_leave(pl_loop *loop);
 /* Collective. Brings the layout and the loop's halo up to date, and then its list if it has one. */
 pl_status pl_neighbourhood_update(pl_loop *loop, int threads);
 pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads);
+
+/* For a run that moves particles just before the pair loop. The first gives the layout if that run
+ * can refresh it, and has rows sorted so that later ones can. The second takes its displacements.
+ */
+pl_layout *pl_layout_in_row_order(pl_loop *loop);
+void pl_neighbourhood_note_refresh(pl_loop *loop, const double *moved, int count);
 
 pl_pairing *pl_pairing_of(const pl_loop *loop);
 const pl_list *pl_list_of(const pl_loop *loop); /* NULL for a traversal without one */

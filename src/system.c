@@ -5,6 +5,8 @@
 #include "src/embedding/embedding.h"
 #include "src/loop/checks.h"
 #include "src/loop/plan.h"
+#include "src/loop/profile.h"
+#include "src/loop/tuner.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,6 +57,8 @@ void pl_system_destroy(pl_system *system)
     if (!system)
         return;
     pl_watches_notify(system);
+    pl_profile_print(system);
+    pl_profile_free(system);
     while (system->loops)
         pl_loop_destroy(system->loops);
     for (pl_dat *dat = system->dats, *next; dat; dat = next) {
@@ -102,9 +106,13 @@ pl_status pl_system_set_option(pl_system *system, const char *name, const char *
     pl_options options = system->options;
     PL_TRY(pl_options_set(&options, name, value));
     PL_TRY(pl_backend_check(options.backend));
+    if (options.profile && !system->options.profile)
+        pl_profile_free(system);
+    system->options.profile = options.profile;
     if (pl_options_equal(&options, &system->options))
         return PL_OK;
     system->options = options;
+    pl_tuners_drop(system, true);
     for (pl_loop *loop = system->loops; loop; loop = loop->next)
         pl_plan_reset(loop);
     for (pl_loop *loop = system->loops; loop; loop = loop->next)

@@ -15,7 +15,6 @@ void pl_workspace_free(pl_workspace *workspace)
         pl_search_free(&workspace->searches.at[k]);
     pl_buffer_free(&workspace->searches.raw);
     pl_buffer_free(&workspace->scratch);
-    pl_buffer_free(&workspace->frames);
     pl_buffer_free(&workspace->thread_buffers);
     pl_buffer_free(&workspace->cargo.raw);
     pl_buffer_free(&workspace->block_order.raw);

@@ -8,7 +8,7 @@
 /* Starts as {0}. */
 typedef struct {
     pl_buffer scratch; /* for one stage at a time */
-    pl_buffer frames, thread_buffers;
+    pl_buffer thread_buffers;
     PL_BUFFER_OF(pl_search) searches;
     int search_count;
     PL_BUFFER_OF(pl_cargo) cargo;

@@ -178,9 +178,9 @@ static pl_status visit(cell_run *run, int threads)
     pl_frames_run(frames, PARTS, run_part, run);
     for (int s = 0; s < loop->kernel.symbol_count; s++)
         if (luggage_bytes(loop, s) && loop->kernel.symbols[s].access != PL_READ)
-            PL_TRY(pl_route_back(&run->route, pl_first_frame(frames)->data[s],
+            PL_TRY(pl_route_back(&run->route, pl_frame_of(frames, 0)->data[s],
                                  luggage_bytes(loop, s), rows_at_home(&loop->bindings[s]), PL_OK));
-    return pl_frames_finish(frames);
+    return pl_frames_finish(frames, &loop->planning.clock);
 }
 
 pl_status pl_cell_loop_run(pl_loop *loop, int threads)

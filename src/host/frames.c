@@ -41,21 +41,16 @@ static size_t header_bytes(const pl_loop *loop)
     return whole_lines(sizeof(pl_frame) + (size_t)loop->kernel.symbol_count * sizeof(void *));
 }
 
-static pl_frame *frame_at(const pl_frames *frames, int index)
+pl_frame *pl_frame_of(const pl_frames *frames, int thread)
 {
-    return (pl_frame *)((char *)frames->loop->system->workspace.frames.data +
-                        (size_t)index * frames->stride);
-}
-
-pl_frame *pl_first_frame(const pl_frames *frames)
-{
-    return frame_at(frames, 0);
+    return (pl_frame *)((char *)frames->loop->planning.frames.data +
+                        (size_t)thread * frames->stride);
 }
 
 void pl_frames_redirect(const pl_frames *frames, int symbol, void *rows)
 {
     for (int f = 0; f < frames->count; f++)
-        ((void **)(frame_at(frames, f) + 1))[symbol] = rows;
+        ((void **)(pl_frame_of(frames, f) + 1))[symbol] = rows;
 }
 
 /* A sum starts from zero, and an extremum from the array's own value. */
@@ -74,7 +69,7 @@ static void start_copy(void *copy, pl_type type, const pl_array *array, pl_acces
 static void start_frame(const pl_frames *frames, int index)
 {
     pl_loop *loop = frames->loop;
-    pl_frame *frame = frame_at(frames, index);
+    pl_frame *frame = pl_frame_of(frames, index);
     void **data = (void **)(frame + 1);
     char *copy = (char *)frame + header_bytes(loop);
     *frame = (pl_frame){.data = data};
@@ -186,9 +181,9 @@ static bool join_wide_sums(const pl_frames *frames, int s)
 {
     const pl_loop *loop = frames->loop;
     const size_t length = (size_t)loop->kernel.symbols[s].length;
-    pl_wide_sum *total = pl_wide_sums_of(loop, s, frame_at(frames, 0)->data[s]);
+    pl_wide_sum *total = pl_wide_sums_of(loop, s, pl_frame_of(frames, 0)->data[s]);
     for (int f = 0; f < frames->count; f++) {
-        void *copy = frame_at(frames, f)->data[s];
+        void *copy = pl_frame_of(frames, f)->data[s];
         pl_take_terms(loop, s, copy, true);
         for (size_t k = 0; f && k < length; k++)
             pl_wide_join(&total[k], pl_wide_sums_of(loop, s, copy)[k]);
@@ -203,9 +198,9 @@ static bool join_copies(const pl_frames *frames, int s)
     const pl_system *system = frames->loop->system;
     const pl_symbol *symbol = &frames->loop->kernel.symbols[s];
     const pl_type type = copy_type(frames->loop, s);
-    void *total = frame_at(frames, 0)->data[s];
+    void *total = pl_frame_of(frames, 0)->data[s];
     for (int f = 1; f < frames->count; f++)
-        join(symbol, total, type, frame_at(frames, f)->data[s], type);
+        join(symbol, total, type, pl_frame_of(frames, f)->data[s], type);
     if (frames->loop->plan.program->ordered && is_real(type))
         settle_ties(symbol, total, type);
     const int flag = system->failure == PL_OK ? 0 : symbol->access == PL_MIN ? -1 : 1;
@@ -228,7 +223,7 @@ static void join_offers(const pl_frames *frames, int s)
     void (*const users_join)(int, void *, const void *) = loop->plan.program->entry->join;
     pl_offers own = {0}, *all = loop->bindings[s].derived.data;
     for (int f = 0; f < frames->count; f++) {
-        const pl_offers *offers = frame_at(frames, f)->data[s];
+        const pl_offers *offers = pl_frame_of(frames, f)->data[s];
         if (!own.has_any)
             own = *offers;
         else if (offers->has_any)
@@ -240,13 +235,13 @@ static void join_offers(const pl_frames *frames, int s)
             users_join(s, loop->bindings[s].array->values, all[rank].total);
 }
 
-pl_status pl_frames_finish(pl_frames *frames)
+pl_status pl_frames_finish(pl_frames *frames, pl_clock *clock)
 {
     pl_loop *loop = frames->loop;
     pl_system *system = loop->system;
     for (int f = 0; f < frames->count && frames->status == PL_OK; f++)
-        if (frame_at(frames, f)->fault)
-            frames->status = pl_kernel_fault(&loop->kernel, frame_at(frames, f)->fault);
+        if (pl_frame_of(frames, f)->fault)
+            frames->status = pl_kernel_fault(&loop->kernel, pl_frame_of(frames, f)->fault);
     PL_TRY(pl_system_defer(system, frames->status));
     /* Traversals without a list allocate as they go. */
     system->may_have_failed |= loop->plan.program->can_fault ||
@@ -256,6 +251,7 @@ pl_status pl_frames_finish(pl_frames *frames)
         const pl_symbol *symbol = &loop->kernel.symbols[s];
         if (symbol->access == PL_READ || !loop->bindings[s].array)
             continue;
+        pl_clock_enter(clock, SECTION_REDUCE);
         loop->bindings[s].array->version++;
         if (pl_has_offers_by_row(loop, s))
             PL_TRY(pl_join_offers_in_order(loop, s, pl_system_take_failure(system)));
@@ -266,7 +262,7 @@ pl_status pl_frames_finish(pl_frames *frames)
         const bool is_wide = pl_has_wide_sums(loop, s);
         system->may_have_failed = is_wide ? join_wide_sums(frames, s) : join_copies(frames, s);
         PL_TRY(pl_system_settle(system));
-        void *values = loop->bindings[s].array->values, *total = frame_at(frames, 0)->data[s];
+        void *values = loop->bindings[s].array->values, *total = pl_frame_of(frames, 0)->data[s];
         if (symbol->access == PL_INC_ZERO)
             memset(values, 0, pl_type_bytes(symbol->type) * (size_t)symbol->length);
         join(symbol, values, symbol->type, total,
@@ -284,7 +280,7 @@ typedef struct {
 static pl_status run_in_threads_frame(void *context, int item, int thread)
 {
     const job *j = context;
-    return j->task(j->context, frame_at(j->frames, thread), item, thread);
+    return j->task(j->context, pl_frame_of(j->frames, thread), item, thread);
 }
 
 static pl_frames lay_out(pl_loop *loop, int threads, int count)
@@ -304,7 +300,7 @@ static pl_frames lay_out(pl_loop *loop, int threads, int count)
 pl_status pl_frames_reserve(pl_loop *loop, int threads)
 {
     const pl_frames most = lay_out(loop, threads, threads);
-    return pl_buffer_grow(&loop->system->workspace.frames, most.stride * (size_t)most.count, 0);
+    return pl_buffer_grow(&loop->planning.frames, most.stride * (size_t)most.count, 0);
 }
 
 pl_frames pl_frames_start(pl_loop *loop, int threads, int items)

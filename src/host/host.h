@@ -11,6 +11,16 @@
 pl_status pl_host_prepare(pl_loop *loop);
 pl_status pl_host_run(pl_loop *loop);
 
+/* Notes what the loop will write and derives its data. Gives the threads that it can use. */
+int pl_host_begin_run(pl_loop *loop);
+
+/* Zeroes those rows of PL_INC_ZERO dats, where generated code does not. */
+void pl_host_clear_rows(const pl_loop *loop, int first, int end);
+
+/* ---- particles.c, rivals.c: as in pl_backend ---- */
+pl_status pl_host_run_together(pl_loop *const *loops, int count, pl_loop *next);
+int pl_host_rivals(const pl_loop *loop, double period, pl_choice *rivals);
+
 /* ---- frames.c ---- */
 
 /* The frames of one run. Each has its own copy of every reduced array. */
@@ -40,12 +50,12 @@ void pl_frames_redirect(const pl_frames *frames, int symbol, void *rows);
 void pl_frame_enter_row(const pl_frames *frames, pl_frame *frame, int row);
 void pl_frame_leave_row(const pl_frames *frames, pl_frame *frame, int row);
 
-/* For stages that touch only dats. */
-pl_frame *pl_first_frame(const pl_frames *frames);
+/* A stage that touches only dats may use the first on any thread. */
+pl_frame *pl_frame_of(const pl_frames *frames, int thread);
 
 /* Collective if the loop reduces arrays: joins all copies into them, and reports or defers any
  * failure. */
-pl_status pl_frames_finish(pl_frames *frames);
+pl_status pl_frames_finish(pl_frames *frames, pl_clock *clock);
 
 /* ---- pairs.c ---- */
 pl_status pl_pairs_reserve(pl_loop *loop, int threads);

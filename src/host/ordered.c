@@ -239,7 +239,7 @@ static pl_status run_pairs(pl_loop *loop, int threads)
     pl_exchange_finish(run.exchange, &workspace->mail, workspace->cargo.at, count);
     run.interior = false;
     pl_frames_run(&run.frames, run.halo->foreign_count ? blocks : 0, compute_block, &run);
-    return pl_frames_finish(&run.frames);
+    return pl_frames_finish(&run.frames, &loop->planning.clock);
 }
 
 /* One at a time, which also keeps the compiler from giving some a vector loop and some its tail. */
@@ -263,5 +263,5 @@ pl_status pl_ordered_run(pl_loop *loop, int threads)
     const int chunks = (loop->system->count + CHUNK - 1) / CHUNK;
     pl_frames frames = pl_frames_start(loop, threads, chunks);
     pl_frames_run(&frames, chunks, run_pasted_chunk, &frames);
-    return pl_frames_finish(&frames);
+    return pl_frames_finish(&frames, &loop->planning.clock);
 }

@@ -20,6 +20,7 @@ struct pair_run {
     pl_workspace *workspace;
     const int *blocks; /* those of the present stage */
     traversal *traverse;
+    _Atomic int64_t *lanes;
     size_t gathered_bytes,
         thread_bytes; /* a thread has gathered clusters, then sums, then totals */
     size_t sums_bytes;
@@ -30,7 +31,7 @@ static pl_status traverse_list(const pair_run *run, pl_frame *frame, const pl_bl
 {
     (void)thread;
     const pl_block_list *list = &run->list->blocks.at[block];
-    pl_list_prune(run->list, run->layout, block);
+    *run->lanes += pl_list_prune(run->list, run->layout, block);
     run->entry->compute(frame, view, 0, view->own_count, list->rows.at, list->entries.at);
     return PL_OK;
 }
@@ -47,8 +48,13 @@ static pl_status traverse_cells(const pair_run *run, pl_frame *frame, const pl_b
 {
     pl_search *search = &run->workspace->searches.at[thread];
     PL_TRY(pl_search_begin(search, run->layout, run->halo, block));
-    for (int c = 0; c < view->own_count; c++)
-        compute_against(run, frame, view, search->candidates, pl_search_next(search, c));
+    int64_t tiles = 0;
+    for (int c = 0; c < view->own_count; c++) {
+        const int count = pl_search_next(search, c);
+        compute_against(run, frame, view, search->candidates, count);
+        tiles += count;
+    }
+    *run->lanes += tiles * PL_CLUSTER * PL_CLUSTER;
     return PL_OK;
 }
 
@@ -66,6 +72,7 @@ static pl_status traverse_all(const pair_run *run, pl_frame *frame, const pl_blo
         clusters[0] = c;
         compute_against(run, frame, view, clusters, view->cluster_count);
     }
+    *run->lanes += (int64_t)view->own_count * view->cluster_count * PL_CLUSTER * PL_CLUSTER;
     return PL_OK;
 }
 
@@ -140,7 +147,7 @@ static pl_status finish_block(void *context, int block, int thread)
     pl_block_view view = pl_halo_view(run->halo, run->layout, block);
     view.totals = totals_at(run, block, 0);
     merge_incoming(run, block, view.sources[0]);
-    run->entry->scatter(pl_first_frame(&run->frames), &view);
+    run->entry->scatter(pl_frame_of(&run->frames, 0), &view);
     return PL_OK;
 }
 
@@ -193,6 +200,7 @@ static int order_blocks(const pl_halo *halo, int *order)
 
 static void compute_blocks(pair_run *run, int first, int end)
 {
+    pl_clock_enter(&run->frames.loop->planning.clock, SECTION_KERNEL);
     run->blocks = run->workspace->block_order.at + first;
     pl_frames_run(&run->frames, end - first, compute_block, run);
 }
@@ -207,21 +215,32 @@ pl_status pl_pairs_run(pl_loop *loop, int threads)
     const int blocks = run.halo->block_count,
               interior = order_blocks(run.halo, workspace->block_order.at);
     const int late = run.entry->fold && exchange->peer_count ? interior / 2 : 0;
+    _Atomic int64_t lanes = 0;
+    run.lanes = &lanes;
     run.frames = pl_frames_start(loop, threads, blocks);
+    pl_clock *clock = &loop->planning.clock;
+    const pl_section halo = exchange->peer_count ? SECTION_HALO : SECTION_KERNEL;
 
+    pl_clock_enter(clock, halo);
     const int stale = pl_ghosts_take_stale(loop);
     pl_exchange_start(exchange, &workspace->mail, run.layout, workspace->cargo.at, stale);
     compute_blocks(&run, late, interior);
+    pl_clock_enter(clock, halo);
     pl_exchange_finish(exchange, &workspace->mail, workspace->cargo.at, stale);
     compute_blocks(&run, interior, blocks);
     if (run.entry->fold) {
         pl_parallel_for(threads, run.halo->foreign_count, total_foreign_block, &run);
+        pl_clock_enter(clock, halo);
         pl_exchange_return(exchange, &workspace->mail, totals_at(&run, blocks, 0),
                            run.entry->totals_bytes);
         compute_blocks(&run, 0, late);
+        pl_clock_enter(clock, halo);
         pl_team_wait(exchange->team);
         merge_returned(&run);
+        pl_clock_enter(clock, SECTION_KERNEL);
         pl_parallel_for(threads, blocks, finish_block, &run);
     }
-    return pl_frames_finish(&run.frames);
+    clock->lanes = (double)lanes;
+    clock->is_pruned = run.list != NULL;
+    return pl_frames_finish(&run.frames, clock);
 }

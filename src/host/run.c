@@ -1,14 +1,12 @@
-/* What every run on the CPU does, and particle loops. */
+/* What every run on the CPU does. */
 #include "src/backend.h"
 #include "src/host/host.h"
 #include "src/loop/plan.h"
 #include "src/loop/symbols.h"
+#include "src/loop/tuner.h"
 #include "src/neighbourhood.h"
 
 #include <string.h>
-
-/* Particles in one piece of work: whole vectors, and whole cache lines of any dat. */
-enum { CHUNK = 2048 };
 
 static pl_status in_loop(const pl_loop *loop, pl_status status)
 {
@@ -24,9 +22,10 @@ static pl_status update_lists(pl_loop *loop, int threads)
     const pl_status status = pl_neighbourhood_update_list(loop, threads);
     if (status == PL_OK || loop->system->options.strategy != STRATEGY_AUTO)
         return in_loop(loop, status);
-    loop->too_dense_for_lists = true;
+    loop->too_dense_for_lists = !pl_tuner_give_up(loop);
     pl_plan_forget_code(loop);
-    return pl_plan_load(loop);
+    PL_TRY(pl_plan_load(loop));
+    return update_lists(loop, threads);
 }
 
 static pl_status reserve(pl_loop *loop, int threads)
@@ -60,40 +59,35 @@ pl_status pl_host_prepare(pl_loop *loop)
     return PL_OK;
 }
 
-static pl_status run_chunk(void *context, pl_frame *frame, int chunk, int thread)
+int pl_host_begin_run(pl_loop *loop)
 {
-    (void)thread;
-    const pl_loop *loop = context;
-    const int first = chunk * CHUNK, count = loop->system->count;
-    loop->plan.program->entry->particles(frame, first,
-                                         count - first < CHUNK ? count : first + CHUNK);
-    return PL_OK;
+    for (int s = 0; s < loop->kernel.symbol_count; s++)
+        if (loop->kernel.symbols[s].kind == SYMBOL_DAT && loop->kernel.symbols[s].access != PL_READ)
+            pl_dat_touch(loop->bindings[s].dat);
+    pl_derive_data(loop);
+    const int offered = pl_backend_of(loop->system)->threads(loop->system);
+    return offered < loop->plan.ready_threads ? offered : loop->plan.ready_threads;
+}
+
+void pl_host_clear_rows(const pl_loop *loop, int first, int end)
+{
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        const pl_dat *dat = loop->bindings[s].dat;
+        if (dat && loop->kernel.symbols[s].access == PL_INC_ZERO &&
+            !loop->plan.program->uses[s].clears_itself)
+            memset(pl_row_of(dat, first), 0, pl_row_bytes(dat) * (size_t)(end - first));
+    }
 }
 
 pl_status pl_host_run(pl_loop *loop)
 {
-    pl_system *system = loop->system;
-    for (int s = 0; s < loop->kernel.symbol_count; s++) {
-        const pl_symbol *symbol = &loop->kernel.symbols[s];
-        if (symbol->kind != SYMBOL_DAT)
-            continue;
-        pl_dat *dat = loop->bindings[s].dat;
-        if (symbol->access == PL_INC_ZERO && !loop->plan.program->uses[s].clears_itself)
-            memset(dat->rows.data, 0, pl_row_bytes(dat) * (size_t)system->count);
-        if (symbol->access != PL_READ)
-            pl_dat_touch(dat);
-    }
-    const int offered = pl_backend_of(system)->threads(system);
-    const int threads = offered < loop->plan.ready_threads ? offered : loop->plan.ready_threads;
-    pl_derive_data(loop);
-    if (loop->kernel.is_cell)
-        return pl_cell_loop_run(loop, threads);
-    if (loop->plan.program->ordered && (loop->kernel.is_pair || !loop->plan.program->vectorised))
-        return pl_ordered_run(loop, threads);
-    if (loop->kernel.is_pair)
-        return pl_pairs_run(loop, threads);
-    const int chunks = (system->count + CHUNK - 1) / CHUNK;
-    pl_frames frames = pl_frames_start(loop, threads, chunks);
-    pl_frames_run(&frames, chunks, run_chunk, loop);
-    return pl_frames_finish(&frames);
+    const pl_program *program = loop->plan.program;
+    if (!loop->kernel.is_pair && !loop->kernel.is_cell &&
+        (program->vectorised || !program->ordered))
+        return pl_host_run_together(&loop, 1, NULL);
+    const int threads = pl_host_begin_run(loop);
+    pl_host_clear_rows(loop, 0, loop->system->count);
+    return (loop->kernel.is_cell ? pl_cell_loop_run
+            : program->ordered   ? pl_ordered_run
+                                 : pl_pairs_run)(loop, threads);
 }

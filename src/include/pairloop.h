@@ -207,5 +207,6 @@ typedef enum {
 #include "pairloop/kernels.h"
 #include "pairloop/language.h"
 #include "pairloop/processes.h"
+#include "pairloop/steps.h"
 
 #endif

@@ -1,11 +1,11 @@
-/* Loops: making, running and destroying them. */
-#include "src/backend.h"
-#include "src/base/float_mode.h"
+/* Loops: making and destroying them. */
 #include "src/base/number.h"
+#include "src/base/watch.h"
 #include "src/loop/checks.h"
 #include "src/loop/plan.h"
 #include "src/loop/settings.h"
 #include "src/loop/symbols.h"
+#include "src/loop/tuner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static pl_status create(pl_system *system, const char *name, const char *body, p
                         pl_loop **loop)
 {
     pl_status status = make(system, name, body, kernel, loop);
-    status = pl_system_agree(system, status, status == PL_OK ? pl_plan_fingerprint(*loop) : 0);
+    status = pl_system_agree(system, status, status == PL_OK ? pl_loop_fingerprint(*loop) : 0);
     if (status == PL_OK)
         status = pl_checks_update(*loop);
     if (status == PL_OK)
@@ -99,8 +99,10 @@ void pl_loop_destroy(pl_loop *loop)
 {
     if (!loop)
         return;
+    pl_watches_notify(loop);
     pl_loop_destroy(loop->stages[STAGE_BEFORE]);
     pl_loop_destroy(loop->stages[STAGE_AFTER]);
+    pl_loop_destroy(loop->planning.counter);
     if (loop->owner)
         *loop->owner = NULL;
     pl_plan_free(loop);
@@ -108,42 +110,11 @@ void pl_loop_destroy(pl_loop *loop)
     while (*link != loop)
         link = &(*link)->next;
     *link = loop->next;
+    pl_tuners_drop(loop->system, false);
+    pl_buffer_free(&loop->planning.frames);
     pl_symbols_free(loop);
     free(loop->kernel.name);
     free(loop->kernel.body);
     pl_text_free(&loop->description);
     free(loop);
-}
-
-static pl_status run_alone(pl_loop *loop)
-{
-    PL_TRY(pl_checks_update(loop));
-    PL_TRY(pl_backend_of(loop->system)->prepare(loop));
-    return pl_checks_finish(loop, pl_backend_of(loop->system)->run(loop));
-}
-
-static pl_status run_stage(pl_loop *loop, int stage)
-{
-    if (!loop->stages[stage])
-        return PL_OK;
-    PL_TRY(pl_stage_update(loop, stage));
-    return run_alone(loop->stages[stage]);
-}
-
-static pl_status run(pl_loop *loop)
-{
-    PL_TRY(pl_bonds_check_box(loop));
-    PL_TRY(run_stage(loop, STAGE_BEFORE));
-    PL_TRY(run_alone(loop));
-    PL_TRY(pl_bonds_check_found(loop));
-    return run_stage(loop, STAGE_AFTER);
-}
-
-pl_status pl_loop_run(pl_loop *loop)
-{
-    PL_REQUIRE(loop);
-    const pl_float_mode callers = pl_float_mode_enter(false);
-    const pl_status status = run(loop);
-    pl_float_mode_restore(callers);
-    return status;
 }

@@ -68,6 +68,8 @@ static void choose_traversal(const pl_loop *loop, pl_plan *plan)
     if (loop->too_dense_for_lists) {
         plan->traversal = STRATEGY_CELLS;
         plan->traversal_reason = "a list would be too large";
+    } else if (loop->planning.choice.traversal != STRATEGY_AUTO) {
+        plan->traversal = loop->planning.choice.traversal;
     } else if (!program->vectorised ||
                program->cost >= (program->lanes == 4 ? LIST_COST_4_LANES : LIST_COST_8_LANES)) {
         plan->traversal = STRATEGY_LIST;
@@ -109,6 +111,7 @@ static pl_request request_for(const pl_loop *loop)
         .must_use_full_list = options->reproducible ? "each particle sums its own pairs, in order"
                               : all_pairs           ? "all-pairs visits every ordered pair"
                                                     : NULL,
+        .other_list = loop->planning.choice.other_list,
         .ordered = options->reproducible};
 }
 
@@ -137,19 +140,24 @@ pl_status pl_plan_draft(const pl_loop *loop, const pl_kernel *kernel, pl_plan *p
 static pl_status make_plan(pl_loop *loop)
 {
     PL_TRY(pl_plan_check(loop));
-    loop->plan.fingerprint = pl_plan_fingerprint(loop);
+    const pl_choice *choice = &loop->planning.choice;
+    loop->plan.fingerprint =
+        PL_FINGERPRINT_NUMBERS(pl_loop_fingerprint(loop), loop->too_dense_for_lists,
+                               choice->traversal, choice->other_list, choice->variant);
     loop->plan.program = take_earlier(loop);
+    if (!loop->plan.program)
+        pl_clock_enter(&loop->planning.clock, SECTION_COMPILE);
     PL_TRY(pl_plan_draft(loop, &loop->kernel, &loop->plan));
     return loop->kernel.is_pair ? pl_neighbourhood_join(loop) : PL_OK;
 }
 
-uint64_t pl_plan_fingerprint(const pl_loop *loop)
+uint64_t pl_loop_fingerprint(const pl_loop *loop)
 {
     const pl_kernel *kernel = &loop->kernel;
     const pl_options *o = &loop->system->options;
-    uint64_t print = PL_FINGERPRINT_NUMBERS(
-        pl_fingerprint_text(3, kernel->body), kernel->cutoff, kernel->shift, o->backend,
-        o->strategy, o->mixed, o->reproducible, o->check, o->skin, loop->too_dense_for_lists);
+    uint64_t print = PL_FINGERPRINT_NUMBERS(pl_fingerprint_text(3, kernel->body), kernel->cutoff,
+                                            kernel->shift, o->backend, o->strategy, o->mixed,
+                                            o->reproducible, o->check, o->skin);
     for (int s = 0; s < kernel->symbol_count; s++)
         print = pl_symbol_fingerprint(pl_fingerprint_text(print, kernel->symbols[s].name),
                                       &kernel->symbols[s]);
@@ -171,6 +179,7 @@ pl_status pl_plan_load(pl_loop *loop)
         const bool loads = is_first == !turn && plan->program && !plan->program->entry;
         status = pl_team_agree(system->team, loads ? pl_program_load(plan->program) : PL_OK);
     }
+    pl_clock_enter(&loop->planning.clock, SECTION_NONE);
     /* Only some ranks may have joined a neighbourhood. */
     if (status != PL_OK)
         pl_plan_reset(loop);

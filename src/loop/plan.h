@@ -13,8 +13,8 @@ pl_status pl_plan_draft(const pl_loop *loop, const pl_kernel *kernel, pl_plan *p
 /* Collective: checks the loop, and unless it has a plan makes one and loads its code. */
 pl_status pl_plan_load(pl_loop *loop);
 
-/* Covers everything that the loop's code depends on, but for the CPU. */
-uint64_t pl_plan_fingerprint(const pl_loop *loop);
+/* Covers all that the user has said of the loop's code. */
+uint64_t pl_loop_fingerprint(const pl_loop *loop);
 
 /* The first keeps the loop's neighbourhood, which a new constant need not cost. */
 void pl_plan_forget_code(pl_loop *loop);

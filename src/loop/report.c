@@ -4,6 +4,7 @@
 #include "src/base/number.h"
 #include "src/loop/plan.h"
 #include "src/loop/symbols.h"
+#include "src/loop/tuner.h"
 #include "src/neighbourhood.h"
 
 #include <inttypes.h>
@@ -29,13 +30,16 @@ static void write_report(const pl_loop *loop, const pl_plan *plan, pl_text *repo
         return;
     add_line(report, "arithmetic", program->in_float ? "float" : "double",
              program->precision_reason);
-    add_line(report, "traversal", pl_strategy_names[plan->traversal], plan->traversal_reason);
+    add_line(report, "traversal", pl_strategy_names[plan->traversal],
+             loop->planning.reason && !loop->too_dense_for_lists ? loop->planning.reason
+                                                                 : plan->traversal_reason);
     add_line(report, "list", program->half ? "half" : "full", program->list_reason);
     if (program->vectorised)
         pl_text_printf(report, "operations: %d\n", program->cost);
     add_line(report, "cutoff", pl_number_decimal(program->cutoff).text,
              program->cutoff < loop->kernel.cutoff ? "the body does nothing beyond it" : NULL);
-    add_line(report, "skin", pl_number_decimal(pl_skin_for(options, program->cutoff)).text, NULL);
+    add_line(report, "skin", pl_number_decimal(pl_skin_of(loop->system, program->cutoff)).text,
+             NULL);
     const pl_neighbourhood *neighbourhood = pl_neighbourhood_find(loop->system, program->cutoff);
     pl_text_printf(report, "rebuilds: %" PRIu64 "\n", neighbourhood ? neighbourhood->builds : 0);
 }

@@ -1,0 +1,82 @@
+/* Runs loops on their system's back end, under the tuner and the profile. */
+#include "src/loop/run.h"
+#include "src/backend.h"
+#include "src/base/float_mode.h"
+#include "src/loop/checks.h"
+#include "src/loop/profile.h"
+#include "src/loop/settings.h"
+#include "src/loop/tuner.h"
+
+static bool is_profiled(const pl_loop *loop)
+{
+    return loop->system->options.profile && !loop->planning.is_counter;
+}
+
+static pl_status prepare(pl_loop *loop)
+{
+    pl_system *system = loop->system;
+    PL_TRY(pl_checks_update(loop));
+    const bool is_measured = loop->kernel.is_pair && pl_tuner_choose(loop);
+    pl_clock_reset(&loop->planning.clock, is_measured || is_profiled(loop) ? system : NULL);
+    pl_status status = pl_backend_of(system)->prepare(loop);
+    /* A cache that has the usual code is enough, even if it lacks the tuner's. */
+    if ((status == PL_ERROR_COMPILER || status == PL_ERROR_CACHE) && pl_tuner_give_up(loop))
+        status = pl_backend_of(system)->prepare(loop);
+    pl_clock_enter(&loop->planning.clock, SECTION_NONE);
+    return status;
+}
+
+static pl_status run_alone(pl_loop *loop)
+{
+    PL_TRY(prepare(loop));
+    pl_clock_enter(&loop->planning.clock, SECTION_KERNEL);
+    const pl_status status = pl_backend_of(loop->system)->run(loop);
+    pl_clock_enter(&loop->planning.clock, SECTION_NONE);
+    PL_TRY(pl_checks_finish(loop, status));
+    if (loop->kernel.is_pair)
+        pl_tuner_learn(loop);
+    return is_profiled(loop) ? pl_profile_add(&loop, 1) : PL_OK;
+}
+
+static pl_status run_stage(pl_loop *loop, int stage)
+{
+    if (!loop->stages[stage])
+        return PL_OK;
+    PL_TRY(pl_stage_update(loop, stage));
+    return run_alone(loop->stages[stage]);
+}
+
+pl_status pl_run_loop(pl_loop *loop)
+{
+    PL_TRY(pl_bonds_check_box(loop));
+    PL_TRY(run_stage(loop, STAGE_BEFORE));
+    PL_TRY(run_alone(loop));
+    PL_TRY(pl_bonds_check_found(loop));
+    return run_stage(loop, STAGE_AFTER);
+}
+
+pl_status pl_run_together(pl_loop *const *loops, int count, pl_loop *next)
+{
+    pl_clock *clock = &loops[0]->planning.clock;
+    for (int k = 0; k < count; k++) {
+        PL_TRY(prepare(loops[k]));
+        if (k) {
+            clock->seconds[SECTION_COMPILE] += loops[k]->planning.clock.seconds[SECTION_COMPILE];
+            clock->entered[SECTION_COMPILE] |= loops[k]->planning.clock.entered[SECTION_COMPILE];
+        }
+    }
+    pl_clock_enter(clock, SECTION_KERNEL);
+    const pl_status status = pl_backend_of(loops[0]->system)->run_together(loops, count, next);
+    pl_clock_enter(clock, SECTION_NONE);
+    PL_TRY(status);
+    return is_profiled(loops[0]) ? pl_profile_add(loops, count) : PL_OK;
+}
+
+pl_status pl_loop_run(pl_loop *loop)
+{
+    PL_REQUIRE(loop);
+    const pl_float_mode callers = pl_float_mode_enter(false);
+    const pl_status status = pl_run_loop(loop);
+    pl_float_mode_restore(callers);
+    return status;
+}

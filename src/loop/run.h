@@ -1,0 +1,13 @@
+/* Runs loops on their system's back end, under the tuner and the profile. The caller has set the
+ * floating-point mode. */
+#ifndef PL_LOOP_RUN_H
+#define PL_LOOP_RUN_H
+
+#include "src/objects.h"
+
+pl_status pl_run_loop(pl_loop *loop);
+
+/* Particle loops that may be fused, and the pair loop that follows them or NULL. */
+pl_status pl_run_together(pl_loop *const *loops, int count, pl_loop *next);
+
+#endif
