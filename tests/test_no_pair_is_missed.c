@@ -14,17 +14,24 @@ static const double cutoffs[MAX_CUTOFFS] = {1.5, 2.25};
 
 typedef struct {
     const char *backend, *strategy, *precision;
-    bool half;
+    bool half, reproducible;
 } way;
 
 /* The ways over all pairs come last, for large systems to leave out. */
-static const way ways[] = {
-    {"cpu", "clusters", "double", true},   {"cpu", "clusters", "mixed", true},
-    {"cpu", "list", "double", true},       {"cpu", "list", "mixed", true},
-    {"cpu", "cells", "double", true},      {"cpu", "cells", "mixed", false},
-    {"cpu", "clusters", "double", false},  {"cpu", "list", "mixed", false},
-    {"serial", "list", "double", false},   {"serial", "cells", "double", false},
-    {"cpu", "all-pairs", "double", false}, {"serial", "all-pairs", "double", false}};
+static const way ways[] = {{"cpu", "clusters", "double", .half = true},
+                           {"cpu", "clusters", "mixed", .half = true},
+                           {"cpu", "list", "double", .half = true},
+                           {"cpu", "list", "mixed", .half = true},
+                           {"cpu", "cells", "double", .half = true},
+                           {"cpu", "cells", "mixed", .half = false},
+                           {"cpu", "clusters", "double", .half = false},
+                           {"cpu", "list", "mixed", .half = false},
+                           {"cpu", "list", "mixed", .reproducible = true},
+                           {"cpu", "cells", "double", .reproducible = true},
+                           {"serial", "list", "double", .half = false},
+                           {"serial", "cells", "double", .half = false},
+                           {"cpu", "all-pairs", "double", .half = false},
+                           {"serial", "all-pairs", "double", .half = false}};
 enum { WAYS_FOR_LARGE = COUNT(ways) - 2 };
 
 typedef struct {
@@ -82,6 +89,7 @@ static subject make_subject(const way *w, const pl_box *box, int count, const do
     OK(pl_system_set_option(s.system, "backend", w->backend));
     OK(pl_system_set_option(s.system, "strategy", w->strategy));
     OK(pl_system_set_option(s.system, "precision", w->precision));
+    OK(pl_system_set_option(s.system, "reproducible", w->reproducible ? "1" : "0"));
     add_particles(s.system, count, positions);
     pl_dat *counts = make_dat(s.system, "N", PL_I64, COUNTS, NULL);
     pl_dat *sums = make_dat(s.system, "S", PL_F64, SUMS, NULL);
