@@ -9,6 +9,7 @@
 #include "gen/ordered/ordered.h"
 #include "gen/passes/passes.h"
 #include "gen/pipeline.h"
+#include "gen/widths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,16 +60,6 @@ pl_status pl_check_symbol_name(const char *name)
     return PL_OK;
 }
 
-int pl_vector_lanes(bool in_float)
-{
-#ifdef __x86_64__
-    if (in_float && __builtin_cpu_supports("avx2"))
-        return 8;
-#endif
-    (void)in_float;
-    return 4;
-}
-
 static void choose_pasting(struct pl_generation *g, const char *reason)
 {
     g->program = (pl_program){.path_reason = reason,
@@ -96,7 +87,7 @@ static void choose_vectors(struct pl_generation *g, ir_graph *graph, const pl_re
     g->program =
         (pl_program){.vectorised = true, .cutoff = g->context.kernel->cutoff, .generation = g};
     g->graph = pl_optimise(graph, request, &g->program);
-    g->program.lanes = pl_vector_lanes(g->program.in_float);
+    g->program.lanes = pl_choose_lanes(request, g->context.kernel->is_pair, g->program.in_float);
     g->program.can_fault = can_fault(g->graph, g->program.in_float);
     pl_count_work(g->graph, &g->program);
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *must_paste, *must_use_double, *must_use_full_list;
     bool other_list; /* the one with the higher count of operations, if there is a choice */
     bool ordered;    /* for `reproducible`: every sum in a fixed order, or in none */
+    int lanes;       /* 4, 8 or 16, of which double takes at most 8; 0 for this CPU's default */
 } pl_request;
 
 /* How generated code treats a symbol. */
@@ -51,9 +52,6 @@ pl_status pl_program_create(const pl_kernel *kernel, const pl_request *request,
 pl_status pl_program_print(pl_program *program, pl_shape shape);
 pl_status pl_program_load(pl_program *program);
 void pl_program_destroy(pl_program *program);
-
-/* A vector is 32 bytes with AVX2, and otherwise four lanes of any size. */
-int pl_vector_lanes(bool in_float);
 
 /* The error for a frame's `fault`. */
 pl_status pl_kernel_fault(const pl_kernel *kernel, int fault);

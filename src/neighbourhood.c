@@ -255,7 +255,7 @@ pl_list_format pl_list_format_of(const pl_loop *loop)
     const int lanes = loop->plan.program->lanes;
     if (loop->plan.traversal == STRATEGY_LIST)
         return (pl_list_format){PL_CLUSTER, lanes};
-    return (pl_list_format){lanes == 8 ? 2 : PL_CLUSTER, 0};
+    return (pl_list_format){lanes > PL_CLUSTER ? PL_CLUSTER * PL_CLUSTER / lanes : PL_CLUSTER, 0};
 }
 
 /* The loop's place in a pairing's lists, or -1. */
@@ -264,7 +264,8 @@ static int list_index(const pl_loop *loop)
     const pl_list_format format = pl_list_format_of(loop);
     if (loop->plan.traversal != STRATEGY_LIST && loop->plan.traversal != STRATEGY_CLUSTERS)
         return -1;
-    return format.padding ? 2 + format.padding / 4 : format.rows == 2;
+    return format.padding ? PL_TILE_FORMATS + __builtin_ctz((unsigned)format.padding)
+                          : __builtin_ctz((unsigned)format.rows);
 }
 
 pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads)
@@ -272,8 +273,13 @@ pl_status pl_neighbourhood_update_list(pl_loop *loop, int threads)
     const pl_neighbourhood *n = loop->plan.neighbourhood;
     pl_pairing *pairing = pl_pairing_of(loop);
     const int index = list_index(loop);
-    if (index < 0 || pairing->lists[index].build == n->builds)
+    if (index < 0)
         return PL_OK;
+    /* Loops that share this list may have one each on a rank with another CPU, so every loop takes
+     * part in one agreement for each build. */
+    const bool has_agreed = loop->plan.ready_threads && loop->plan.ready_serial == pairing->serial;
+    if (pairing->lists[index].build == n->builds)
+        return has_agreed ? PL_OK : pl_team_agree(loop->system->team, PL_OK);
     pl_clock_enter(&loop->planning.clock, SECTION_LIST);
     pl_list *list = &pairing->lists[index].list;
     list->format = pl_list_format_of(loop);

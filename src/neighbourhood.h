@@ -6,8 +6,8 @@
 #include "src/objects.h"
 #include "src/ordered/list.h"
 
-/* Clusters with four or two rows, and slots for scalar code or for four or eight lanes. */
-enum { PL_LIST_FORMATS = 5 };
+/* Clusters with one, two or four rows, then slots for each power of two up to 16 lanes. */
+enum { PL_TILE_FORMATS = 3, PL_LIST_FORMATS = PL_TILE_FORMATS + 5 };
 
 /* A part is current when its `build` equals the neighbourhood's `builds`. */
 typedef struct {

@@ -1,14 +1,16 @@
 /* Describes what a system runs on, and joins values over its ranks. */
 #include "gen/jit/cache.h"
 #include "gen/jit/compiler.h"
+#include "gen/widths.h"
 #include "src/backend.h"
 #include "src/base/hash.h"
 #include "src/io/dependencies.h"
 
 static pl_status describe(const pl_system *system, pl_text *text)
 {
-    const int lanes =
-        pl_backend_of(system)->pastes_because ? 1 : pl_vector_lanes(system->options.mixed);
+    int widths[2];
+    pl_vector_widths(system->options.mixed, widths);
+    const int lanes = pl_backend_of(system)->pastes_because ? 1 : widths[0];
     pl_compiler compiler;
     pl_path cache;
     PL_TRY(pl_compiler_find(&compiler));

@@ -1,4 +1,5 @@
 /* Systems: their box, their options, and the objects that they own. */
+#include "gen/widths.h"
 #include "src/backend.h"
 #include "src/base/float_mode.h"
 #include "src/base/watch.h"
@@ -21,6 +22,7 @@ static pl_status set_up(pl_system *system, const pl_box *box)
 {
     PL_TRY(pl_system_set_box(system, box));
     PL_TRY(pl_options_from_environment(&system->options));
+    PL_TRY(pl_check_vector_bits());
     PL_TRY(pl_backend_check(system->options.backend));
     PL_TRY(pl_dat_add(system, "positions", PL_F64, 3, &system->positions));
     PL_TRY(pl_dat_add(system, "ids", PL_I64, 1, &system->ids));

@@ -34,13 +34,8 @@ PL_INLINE qu64 pl_random_quad(const unsigned *key, int for_pair, int half, qi64 
 #define pl_unit_qf64(bits) ((qf64)((bits) >> 12 | 0x3ff0000000000000) - (1 - 0x1p-53))
 #define pl_unit_qf32(bits) ((qf32)(pl_convert(qu32, (bits) >> 41) | 0x3f800000) - (1 - 0x1p-24f))
 
-#define PL_RANDOM_PART(part, k, type, key, for_pair, half, own, other, n)                          \
-    pl_unit_q##type(                                                                               \
-        pl_random_quad(key, for_pair, half, part(own), part(other), pl_quad_of(qu64, n, k)))
+#define PL_RANDOM_PART(k, type, key, for_pair, half, own, other, n)                                \
+    pl_unit_q##type(pl_random_quad(key, for_pair, half, pl_part(own, k), pl_part(other, k),        \
+                                   pl_quad_of(qu64, n, k)))
 
-#if PL_LANES == 4
-#define pl_random(...) PL_RANDOM_PART(, 0, __VA_ARGS__)
-#else
-#define pl_random(...)                                                                             \
-    pl_concatenate(PL_RANDOM_PART(pl_low, 0, __VA_ARGS__), PL_RANDOM_PART(pl_high, 1, __VA_ARGS__))
-#endif
+#define pl_random(...) pl_from_quads(PL_RANDOM_PART, __VA_ARGS__)

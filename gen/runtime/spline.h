@@ -16,9 +16,4 @@ PL_INLINE qf64 pl_coefficient_quad(const f64 *pieces, qi32 rows, int power)
 #define PL_COEFFICIENT_PART(k, type, pieces, rows, power)                                          \
     pl_convert(q##type, pl_coefficient_quad(pieces, pl_quad_of(qi32, rows, k), power))
 
-#if PL_LANES == 4
-#define pl_coefficient(...) PL_COEFFICIENT_PART(0, __VA_ARGS__)
-#else
-#define pl_coefficient(...)                                                                        \
-    pl_concatenate(PL_COEFFICIENT_PART(0, __VA_ARGS__), PL_COEFFICIENT_PART(1, __VA_ARGS__))
-#endif
+#define pl_coefficient(...) pl_from_quads(PL_COEFFICIENT_PART, __VA_ARGS__)

@@ -69,7 +69,7 @@ pl_status pl_ordered_update_list(pl_loop *loop, int threads)
                                     .ids = system->ids->rows.data,
                                     .count = system->count,
                                     .threads = threads};
-    list->width = pl_vector_lanes(true) > PL_SPARE_POINTS ? pl_vector_lanes(true) : PL_SPARE_POINTS;
+    list->width = PL_SPARE_POINTS; /* no ordered loop has more lanes */
     if (list->sorted_build != n->builds)
         PL_TRY(pl_ordered_list_sort(list, &input));
     list->sorted_build = n->builds;
