@@ -1,4 +1,5 @@
 /* The ways of running a pair loop on the CPU that are worth the tuner's time. */
+#include "gen/widths.h"
 #include "src/host/host.h"
 
 /* The other list is tried unless it takes this many times the operations. Searching at every step
@@ -16,6 +17,9 @@ int pl_host_rivals(const pl_loop *loop, double period, pl_choice *rivals)
         rivals[count++] = (pl_choice){.traversal = STRATEGY_CELLS};
     if (program->other_list_cost > 0 && program->other_list_cost < hopeless)
         rivals[count++] = (pl_choice){.other_list = 1};
+    int lanes[2];
+    if (program->vectorised && pl_vector_widths(program->in_float, lanes) > 1)
+        rivals[count++] = (pl_choice){.variant = lanes[1]};
     for (pl_strategy traversal = STRATEGY_LIST; traversal <= STRATEGY_CLUSTERS; traversal++) {
         bool is_new = false;
         for (const pl_loop *other = loop->system->loops; other; other = other->next)

@@ -111,6 +111,7 @@ static pl_request request_for(const pl_loop *loop)
         .must_use_full_list = options->reproducible ? "each particle sums its own pairs, in order"
                               : all_pairs           ? "all-pairs visits every ordered pair"
                                                     : NULL,
+        .lanes = loop->planning.choice.variant,
         .other_list = loop->planning.choice.other_list,
         .ordered = options->reproducible};
 }
