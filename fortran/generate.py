@@ -47,7 +47,8 @@ def declaration(text: str) -> Declaration:
         return Declaration(callback[1], "callback")
     words = [word for word in re.findall(r"\w+", text.split("[")[0]) if word != "const"]
     extents = re.findall(r"\[(\w*)\]", text)
-    return Declaration(words[-1], words[0], text.count("*"), "const" in text.split(), extents)
+    const = re.search(r"\bconst\b", text) is not None
+    return Declaration(words[-1], words[0], text.count("*"), const, extents)
 
 
 class Headers:
