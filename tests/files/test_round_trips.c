@@ -258,6 +258,25 @@ static void xyz_frames_come_back(void **state)
     remove_file(&path);
 }
 
+static void a_name_with_a_blank_does_not_spoil_xyz(void **state)
+{
+    (void)state;
+    const file_path path = in_folder("blank.xyz");
+    pl_system *system = make_sample();
+    int32_t spaced[COUNT(names)];
+    for (size_t k = 0; k < COUNT(names); k++)
+        spaced[k] = names[k] ? ' ' : 0;
+    assert_ok(pl_array_set(pl_system_find_array(system, "type_names"), spaced, sizeof spaced));
+    pl_trajectory *file = open_sample(system, &path, "create");
+    assert_ok(write_at(system, file, 1));
+    pl_system_destroy(system);
+    pl_trajectory_close(file);
+    system = read_file(path.text, NULL);
+    assert_dat(system, "positions", PL_F64, 3, positions, sizeof positions);
+    pl_system_destroy(system);
+    remove_file(&path);
+}
+
 static void h5md_frames_come_back(void **state)
 {
     (void)state;
@@ -365,6 +384,7 @@ int main(void)
         cmocka_unit_test(a_checkpoint_holds_everything),
         cmocka_unit_test(the_first_version_still_loads),
         cmocka_unit_test(xyz_frames_come_back),
+        cmocka_unit_test(a_name_with_a_blank_does_not_spoil_xyz),
         cmocka_unit_test(h5md_frames_come_back),
         cmocka_unit_test(a_frame_may_span_chunks),
         cmocka_unit_test(other_peoples_h5md),

@@ -239,6 +239,8 @@ static void dynamics_and_measurements(void **state)
         POSITIVE(time_step, 1), NEW_LOOP
     EACH_WAY(pl_verlet_create(SYSTEM, VELOCITIES, DAT(forces, forces), MASSES, REAL(time_step, 1),
                               NEEDED(first_half, &loop), NEEDED(second_half, &second)));
+    REFUSED(pl_verlet_create(ours.system, ours.velocities, ours.forces, NULL, 1, &loop, &loop),
+            PL_ERROR_ARGUMENT, "`second_half`");
     EACH_WAY(pl_langevin_create(THERMOSTAT));
     EACH_WAY(pl_andersen_create(THERMOSTAT));
     EACH_WAY(pl_system_draw_velocities(SYSTEM, VELOCITIES, MASSES, NOT_NEGATIVE(temperature, 1)));

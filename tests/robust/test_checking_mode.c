@@ -111,6 +111,12 @@ static void vectorised_and_pasted_bodies_give_the_same_report(void **state)
     expect_faults(*state, faults, COUNT(faults), "body: vectorised");
     OK(pl_system_set_option(*state, "backend", "serial"));
     expect_faults(*state, faults, COUNT(faults), "body: pasted");
+
+    /* Ordered loops have printers of their own. */
+    OK(pl_system_set_option(*state, "reproducible", "1"));
+    expect_faults(*state, faults + 1, 1, "body: pasted");
+    OK(pl_system_set_option(*state, "backend", "cpu"));
+    expect_faults(*state, faults, 2, "body: vectorised");
 }
 
 static void pointers_and_cells_are_checked(void **state)
