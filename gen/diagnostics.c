@@ -57,6 +57,9 @@ pl_status pl_kernel_fault(const pl_kernel *kernel, int fault)
             "loop \"%s\": a value that comes from scalars or arrays is outside the range "
             "of float; rescale it, or set the precision to double",
             kernel->name);
+    for (int p = kernel->part_count - 1; p >= 0; p--)
+        if (fault > kernel->parts[p].offset)
+            return pl_kernel_fault(kernel->parts[p].kernel, fault - kernel->parts[p].offset);
     const char *at = kernel->body + fault - 1;
     pl_set_error_at(kernel, at,
                     *at == '/' || *at == '%' ? "an integer was divided by zero"

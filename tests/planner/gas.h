@@ -23,7 +23,8 @@ static inline gas make_gas(int count, double side, double speed)
     }
     OK(pl_system_create(&g.box, &g.system));
     add_particles(g.system, count, x);
-    OK(pl_particle_loop_create(g.system, "drift", "for (int k = 0; k < 3; k++) P.i[k] += V.i[k];", &g.drift));
+    OK(pl_particle_loop_create(g.system, "drift", "for (int k = 0; k < 3; k++) P.i[k] += V.i[k];",
+                               &g.drift));
     OK(pl_loop_bind_dat(g.drift, "P", pl_system_positions(g.system), PL_RW));
     OK(pl_loop_bind_dat(g.drift, "V", make_dat(g.system, "v", PL_F64, 3, v), PL_READ));
     g.sums = make_dat(g.system, "sums", PL_I64, 1, NULL);

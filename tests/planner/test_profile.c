@@ -47,7 +47,8 @@ static void counts_are_those_of_the_lattice(void **state)
     assert_true(number_after(text, name, "\"list\": {\"calls\": ") == 1);
     assert_true(number_after(text, name, "\"sort\": {\"calls\": ") == 1);
     assert_true(number_after(text, name, "\"compile\": {\"calls\": ") == 1);
-    assert_true(number_after(text, name, "\"halo\": {\"calls\": ") == (pl_system_rank_count(system) > 1) * RUNS);
+    assert_true(number_after(text, name, "\"halo\": {\"calls\": ") ==
+                (pl_system_rank_count(system) > 1) * RUNS);
     assert_true(number_after(text, "scale", "\"operations\": ") == RUNS * SITES * 2);
     assert_true(number_after(text, "scale", "\"bytes\": ") == RUNS * SITES * 16);
     assert_true(number_after(text, "scale", "\"reduce\": {\"calls\": ") == RUNS);
@@ -56,10 +57,12 @@ static void counts_are_those_of_the_lattice(void **state)
 
     OK(pl_system_set_option(system, "profile", "0"));
     OK(pl_loop_run(scale));
-    assert_true(number_after(profile_of(system, PL_PROFILE_JSON), "scale", "\"kernel\": {\"calls\": ") == RUNS);
+    assert_true(number_after(profile_of(system, PL_PROFILE_JSON), "scale",
+                             "\"kernel\": {\"calls\": ") == RUNS);
     OK(pl_system_set_option(system, "profile", "1"));
     OK(pl_loop_run(scale));
-    assert_true(number_after(profile_of(system, PL_PROFILE_JSON), "scale", "\"kernel\": {\"calls\": ") == 1);
+    assert_true(number_after(profile_of(system, PL_PROFILE_JSON), "scale",
+                             "\"kernel\": {\"calls\": ") == 1);
     pl_system_destroy(system);
 }
 

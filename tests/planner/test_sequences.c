@@ -25,13 +25,16 @@ static bench make_bench(const recipe *recipes)
     pl_array *array = make_array(system, "A", PL_F64, 3, (double[]){1, 2, 3});
     for (const recipe *r = recipes; b.count < 4 && r->name; r++) {
         pl_loop **loop = &b.loops[b.count++];
-        OK(r->cutoff > 0 ? pl_pair_loop_create(system, r->name, r->body, r->cutoff, loop) : pl_particle_loop_create(system, r->name, r->body, loop));
+        OK(r->cutoff > 0 ? pl_pair_loop_create(system, r->name, r->body, r->cutoff, loop)
+                         : pl_particle_loop_create(system, r->name, r->body, loop));
         OK(pl_loop_bind_dat(*loop, "T", b.f->types, PL_READ));
         OK(pl_loop_set_scalar(*loop, "s", b.count));
         for (const char *word = r->bindings; word < r->bindings + strlen(r->bindings); word += 3) {
             const char *letters = "rwb+0<>", symbol[] = {word[0], 0};
             const pl_access access = (pl_access)(strchr(letters, word[1]) - letters);
-            OK(*word == 'A' ? pl_loop_bind_array(*loop, symbol, array, access) : pl_loop_bind_dat(*loop, symbol, *word == 'F' ? b.f->results : other, access));
+            OK(*word == 'A'
+                   ? pl_loop_bind_array(*loop, symbol, array, access)
+                   : pl_loop_bind_dat(*loop, symbol, *word == 'F' ? b.f->results : other, access));
         }
     }
     return b;
@@ -43,8 +46,10 @@ static void assert_same_state(const bench *a, const bench *b, double tolerance)
     for (int k = 0; k < 2; k++) {
         pl_system *system = (k ? b : a)->f->system;
         OK(pl_dat_get_all((k ? b : a)->f->results, values[k], sizeof(double[3][FLUID_COUNT])));
-        OK(pl_dat_get_all(pl_system_find_dat(system, "G"), &values[k][(ptrdiff_t)3 * FLUID_COUNT], sizeof(double[FLUID_COUNT])));
-        OK(pl_array_get(pl_system_find_array(system, "A"), &values[k][(ptrdiff_t)4 * FLUID_COUNT], sizeof(double[3])));
+        OK(pl_dat_get_all(pl_system_find_dat(system, "G"), &values[k][(ptrdiff_t)3 * FLUID_COUNT],
+                          sizeof(double[FLUID_COUNT])));
+        OK(pl_array_get(pl_system_find_array(system, "A"), &values[k][(ptrdiff_t)4 * FLUID_COUNT],
+                        sizeof(double[3])));
     }
     for (int n = 0; n < COUNT(values[0]); n++)
         assert_within(values[0][n], values[1][n], tolerance * (10 + fabs(values[1][n])));
@@ -73,7 +78,8 @@ static bool ran_as(const bench *b, const char *name)
 }
 
 #define PUSH "for (int k = 0; k < 3; k++) F.i[k] += s * pair.dr[k] / pair.r2;"
-#define PULL "for (int k = 0; k < 3; k++) F.i[k] -= s * G.i[0] * G.j[0] * pair.dr[k]; A[1] += pair.r2;"
+#define PULL                                                                                       \
+    "for (int k = 0; k < 3; k++) F.i[k] -= s * G.i[0] * G.j[0] * pair.dr[k]; A[1] += pair.r2;"
 
 static void loops_fuse_where_their_access_allows(void **state)
 {
@@ -82,16 +88,27 @@ static void loops_fuse_where_their_access_allows(void **state)
         recipe recipes[4];
         const char *fused;
     } cases[] = {
-        {{{"a", PUSH, "F0", 1.5}, {"b", PULL, "F+ Gr A0", 1.5}, {"c", "A[2] += s;", "A+", 1.5}}, "a + b + c"},
+        {{{"a", PUSH, "F0", 1.5}, {"b", PULL, "F+ Gr A0", 1.5}, {"c", "A[2] += s;", "A+", 1.5}},
+         "a + b + c"},
         /* The second clears what the first adds to. */
         {{{"a", PUSH, "F+", 1.5}, {"b", PULL, "F0 Gr A+", 1.5}, {"c", PUSH, "F+", 1.5}}, "b + c"},
         /* One reads what another writes, in either order. */
-        {{{"a", "G.i[0] += 0.01;", "G+", 1.5}, {"b", PULL, "F0 Gr A0", 1.5}, {"c", "G.i[0] += 0.01;", "G+", 1.5}}, "b"},
+        {{{"a", "G.i[0] += 0.01;", "G+", 1.5},
+          {"b", PULL, "F0 Gr A0", 1.5},
+          {"c", "G.i[0] += 0.01;", "G+", 1.5}},
+         "b"},
         {{{"a", PUSH, "F0", 1.5}, {"b", PUSH, "F+", 1.25}}, "a"},
         {{{"a", PUSH, "F0", 1.5}, {"b", "double x = s, *p = &x; F.i[0] += *p;", "F+", 1.5}}, "a"},
-        {{{"a", "G.i[0] += s;", "Gb", 0}, {"b", "F.i[1] += G.i[0];", "F0 Gr", 0}, {"c", "double *p = &G.i[0]; *p += F.i[1];", "Fr G0", 0}, {"d", "A[0] += G.i[0];", "A+ Gr", 0}}, "a + b + c + d"},
+        {{{"a", "G.i[0] += s;", "Gb", 0},
+          {"b", "F.i[1] += G.i[0];", "F0 Gr", 0},
+          {"c", "double *p = &G.i[0]; *p += F.i[1];", "Fr G0", 0},
+          {"d", "A[0] += G.i[0];", "A+ Gr", 0}},
+         "a + b + c + d"},
         /* A sum is whole only after every particle. */
-        {{{"a", "A[0] += G.i[0];", "A+ Gr", 0}, {"b", "G.i[0] /= A[0];", "Ar Gb", 0}, {"c", "G.i[0] += s;", "Gb", 0}}, "b + c"},
+        {{{"a", "A[0] += G.i[0];", "A+ Gr", 0},
+          {"b", "G.i[0] /= A[0];", "Ar Gb", 0},
+          {"c", "G.i[0] += s;", "Gb", 0}},
+         "b + c"},
     };
     for (int c = 0; c < COUNT(cases); c++) {
         const bench together = make_bench(cases[c].recipes), alone = make_bench(cases[c].recipes);
@@ -117,10 +134,14 @@ static void energies_fuse_and_follow_their_outputs_and_options(void **state)
     for (int k = 0; k < 2; k++) {
         pl_system *system = b[k].f->system;
         energy[k] = make_array(system, "energy", PL_F64, 1, NULL);
-        OK(pl_energy_loop_create(system, "a", "E[T.i[0]][T.j[0]] / (r * r)", 1.5, PL_SHIFT_NONE, &b[k].loops[0]));
+        OK(pl_energy_loop_create(system, "a", "E[T.i[0]][T.j[0]] / (r * r)", 1.5, PL_SHIFT_NONE,
+                                 &b[k].loops[0]));
         OK(pl_loop_bind_dat(b[k].loops[0], "T", b[k].f->types, PL_READ));
-        OK(pl_loop_bind_table(b[k].loops[0], "E", make_array(system, "table", PL_F64, 9, (double[]){1, 2, 3, 2, 4, 5, 3, 5, 6})));
-        OK(pl_energy_loop_create(system, "b", "Q.i[0] * Q.j[0] * exp(-r)", 1.5, PL_SHIFT_FORCE, &b[k].loops[1]));
+        OK(pl_loop_bind_table(
+            b[k].loops[0], "E",
+            make_array(system, "table", PL_F64, 9, (double[]){1, 2, 3, 2, 4, 5, 3, 5, 6})));
+        OK(pl_energy_loop_create(system, "b", "Q.i[0] * Q.j[0] * exp(-r)", 1.5, PL_SHIFT_FORCE,
+                                 &b[k].loops[1]));
         OK(pl_loop_bind_dat(b[k].loops[1], "Q", b[k].f->charges, PL_READ));
         b[k].count = 2;
     }
@@ -128,9 +149,12 @@ static void energies_fuse_and_follow_their_outputs_and_options(void **state)
     for (int step = 0; step < 5; step++) {
         double tolerance = 0, sums[2];
         for (int k = 0; k < 2; k++) {
-            tolerance = choose_way(b[k].f->system, step < 3 ? WAY_CLUSTERS : step < 4 ? WAY_MIXED_LIST : WAY_SERIAL);
+            tolerance = choose_way(b[k].f->system, step < 3   ? WAY_CLUSTERS
+                                                   : step < 4 ? WAY_MIXED_LIST
+                                                              : WAY_SERIAL);
             for (int l = 0; l < 2; l++)
-                OK(pl_loop_set_outputs(b[k].loops[l], b[k].f->results, step == 1 ? NULL : energy[k], NULL, l ? PL_INC : PL_INC_ZERO));
+                OK(pl_loop_set_outputs(b[k].loops[l], b[k].f->results, step == 1 ? NULL : energy[k],
+                                       NULL, l ? PL_INC : PL_INC_ZERO));
         }
         run_both(sequence, &b[1]);
         assert_same_state(&b[0], &b[1], tolerance);
@@ -149,7 +173,10 @@ static void a_fused_displacement_check_misses_no_pair(void **state)
     for (int count = 3000; count < 3002; count++) {
         gas g = make_gas(count, 14, 0.03), oracle = make_oracle(count, 14, 0.03);
         pl_sequence *sequence;
-        OK(pl_sequence_create(g.system, 2, count % 2 ? (pl_loop *[]){g.pairs, g.drift} : (pl_loop *[]){g.drift, g.pairs}, &sequence));
+        OK(pl_sequence_create(g.system, 2,
+                              count % 2 ? (pl_loop *[]){g.pairs, g.drift}
+                                        : (pl_loop *[]){g.drift, g.pairs},
+                              &sequence));
         for (int step = 0; step < 40; step++) {
             OK(pl_sequence_run(sequence));
             OK(pl_loop_run(count % 2 ? oracle.pairs : oracle.drift));
@@ -168,16 +195,21 @@ static void a_fused_displacement_check_misses_no_pair(void **state)
 static void a_fault_names_its_own_loop_and_line(void **state)
 {
     (void)state;
-    const bench b = make_bench((recipe[]){{"a", "F.i[0] += 1;\n\n", "F0", 1.5}, {"b", "\nF.i[0] += A[T.i[0] + T.j[0]];", "F+ Ar", 1.5}, {0}});
+    const bench b = make_bench((recipe[]){{"a", "F.i[0] += 1;\n\n", "F0", 1.5},
+                                          {"b", "\nF.i[0] += A[T.i[0] + T.j[0]];", "F+ Ar", 1.5},
+                                          {0}});
     pl_sequence *sequence = sequence_of(&b);
     double values[3];
     const pl_status status = pl_sequence_run(sequence);
-    REFUSED(status ? status : pl_array_get(pl_system_find_array(b.f->system, "A"), values, sizeof values), PL_ERROR_RUN, "out of range");
+    REFUSED(status ? status
+                   : pl_array_get(pl_system_find_array(b.f->system, "A"), values, sizeof values),
+            PL_ERROR_RUN, "out of range");
     assert_contains(pl_last_error(), "loop \"b\"");
     assert_contains(pl_last_error(), "2:");
 
     pl_loop_destroy(b.loops[1]);
-    REFUSED(pl_sequence_run(sequence), PL_ERROR_ARGUMENT, "loop 1 of `sequence` has been destroyed");
+    REFUSED(pl_sequence_run(sequence), PL_ERROR_ARGUMENT,
+            "loop 1 of `sequence` has been destroyed");
     OK(pl_loop_run(b.loops[0]));
     destroy_fluid(b.f);
 }

@@ -32,7 +32,9 @@ static int steps_until(const gas *g, const char *words)
 
 static void assert_ranks_agree(const gas *g)
 {
-    double least[] = {reported_number(g->pairs, "skin: "), reports(g->pairs, "traversal: list"), reports(g->pairs, "list: half")}, most[3];
+    double least[] = {reported_number(g->pairs, "skin: "), reports(g->pairs, "traversal: list"),
+                      reports(g->pairs, "list: half")},
+           most[3];
     memcpy(most, least, sizeof most);
     OK(pl_system_reduce(g->system, PL_MIN, PL_F64, least, sizeof least));
     OK(pl_system_reduce(g->system, PL_MAX, PL_F64, most, sizeof most));
