@@ -26,6 +26,7 @@ subdir('src/base')
 subdir('gen')
 subdir('cells')
 subdir('mpi')
+subdir('cuda')
 subdir('kernels')
 subdir('src')
 

@@ -1,3 +1,4 @@
+subdir('cuda')
 subdir('jit')
 subdir('ordered')
 

@@ -9,6 +9,8 @@
 /* What a list's entry stands for: a cluster, or a particle. */
 typedef enum { SHAPE_TILES, SHAPE_NEIGHBOURS } pl_shape;
 
+typedef enum { CUDA_BY_LIST, CUDA_BY_CELLS, CUDA_BY_ALL_PAIRS } pl_cuda_traversal;
+
 /* Each string is NULL, or the reason that the report is to give. */
 typedef struct {
     const char *must_paste, *must_use_double, *must_use_full_list;
@@ -51,6 +53,13 @@ pl_status pl_program_create(const pl_kernel *kernel, const pl_request *request,
                             pl_program **program);
 pl_status pl_program_print(pl_program *program, pl_shape shape);
 pl_status pl_program_load(pl_program *program);
+
+/* For a GPU, whose back end compiles and loads the source. The second turns a failure of that into
+ * the loop's own. `diagnostics` is as for pl_module_load. */
+pl_status pl_program_print_cuda(pl_program *program, pl_cuda_traversal traversal);
+pl_status pl_program_explain(const pl_program *program, pl_status status,
+                             const pl_text *diagnostics);
+
 void pl_program_destroy(pl_program *program);
 
 /* The error for a frame's `fault`. */

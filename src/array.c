@@ -76,6 +76,7 @@ void pl_array_destroy(pl_array *array)
 
 void pl_array_free(pl_array *array)
 {
+    pl_mirror_free(array->system, &array->mirror);
     free(array->values);
     free(array->name);
     free(array);
@@ -91,6 +92,12 @@ pl_status pl_array_get_shape(const pl_array *array, pl_type *type, int64_t *leng
     return PL_OK;
 }
 
+void pl_array_touch(pl_array *array)
+{
+    array->version++;
+    array->mirror.where = CURRENT_ON_HOST;
+}
+
 static pl_status check_values(const pl_array *array, const void *values, size_t bytes)
 {
     return pl_check_buffer(array->name, values, bytes,
@@ -102,7 +109,7 @@ pl_status pl_array_set(pl_array *array, const void *values, size_t bytes)
     PL_REQUIRE(array);
     PL_TRY(check_values(array, values, bytes));
     memcpy(array->values, values, bytes);
-    array->version++;
+    pl_array_touch(array);
     return PL_OK;
 }
 
@@ -111,6 +118,7 @@ pl_status pl_array_get(pl_array *array, void *values, size_t bytes)
     PL_REQUIRE(array);
     PL_TRY(pl_system_settle(array->system));
     PL_TRY(check_values(array, values, bytes));
+    PL_TRY(pl_array_fetch(array));
     memcpy(values, array->values, bytes);
     return PL_OK;
 }

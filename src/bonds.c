@@ -34,6 +34,7 @@ static pl_status split_bonds(joiner *j, int64_t count, const int64_t *ids)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`count` must be from 0 to %d", MAX_BONDS_A_RANK);
     if (count && !ids)
         return PL_FAIL(PL_ERROR_ARGUMENT, "`ids` is NULL");
+    PL_TRY(pl_dat_fetch(j->system->ids));
     PL_TRY(PL_RESERVE(j->given, 2 * count));
     PL_TRY(
         PL_RESERVE(j->destinations, 2 * count > j->system->count ? 2 * count : j->system->count));
@@ -137,4 +138,12 @@ pl_status pl_dat_create_bonds(pl_system *system, const char *name, int64_t count
     for (size_t k = 0; k < sizeof buffers / sizeof(pl_buffer *); k++)
         pl_buffer_free(buffers[k]);
     return status;
+}
+
+pl_status pl_refuse_bonds(const pl_kernel *kernel, int64_t id, int64_t expected, int64_t found)
+{
+    return PL_FAIL(PL_ERROR_RUN,
+                   "loop \"%s\": particle %" PRId64 " has %" PRId64 " bonds, but %" PRId64
+                   " within the cutoff: one is stretched too far, or its partner is gone",
+                   kernel->name, id, expected, found);
 }

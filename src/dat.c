@@ -68,6 +68,7 @@ pl_status pl_dat_create_private(pl_system *system, pl_type type, int components,
 
 void pl_dat_free(pl_dat *dat)
 {
+    pl_mirror_free(dat->system, &dat->mirror);
     pl_buffer_free(&dat->rows);
     free(dat->name);
     free(dat);
@@ -109,17 +110,23 @@ pl_status pl_dat_get_shape(const pl_dat *dat, pl_type *type, int *components)
 void pl_dat_touch(pl_dat *dat)
 {
     dat->version++;
+    dat->mirror.where = CURRENT_ON_HOST;
     dat->system->moves += dat == dat->system->positions;
 }
 
-static pl_status check_copy(pl_dat *dat, const void *rows, size_t bytes, int64_t count, bool writes)
+static pl_status check_copy(pl_dat *dat, const void *rows, size_t bytes, bool of_all, bool writes)
 {
     pl_system *system = dat->system;
+    const int64_t count = of_all ? system->total : system->count;
     if (writes && dat == system->ids)
         return PL_FAIL(PL_ERROR_ARGUMENT, "the dat \"ids\" is read-only");
     pl_status status = writes ? PL_OK : pl_system_take_failure(system);
     if (status == PL_OK)
         status = pl_check_buffer(dat->name, rows, bytes, pl_row_bytes(dat) * (size_t)count);
+    if (status == PL_OK && of_all)
+        status = pl_dat_fetch(system->places);
+    if (status == PL_OK && !writes)
+        status = pl_dat_fetch(dat);
     PL_TRY(pl_system_agree(system, status, pl_fingerprint_text(writes, pl_label(dat->name))));
     if (writes)
         pl_dat_touch(dat);
@@ -129,7 +136,7 @@ static pl_status check_copy(pl_dat *dat, const void *rows, size_t bytes, int64_t
 pl_status pl_dat_set_all(pl_dat *dat, const void *rows, size_t bytes)
 {
     PL_REQUIRE(dat);
-    PL_TRY(check_copy(dat, rows, bytes, dat->system->total, true));
+    PL_TRY(check_copy(dat, rows, bytes, true, true));
     const int64_t *places = dat->system->places->rows.data;
     const size_t size = pl_row_bytes(dat);
     for (size_t row = 0; row < (size_t)dat->system->count; row++)
@@ -143,7 +150,7 @@ pl_status pl_dat_get_all(pl_dat *dat, void *rows, size_t bytes)
 {
     PL_REQUIRE(dat);
     const pl_system *system = dat->system;
-    PL_TRY(check_copy(dat, rows, bytes, system->total, false));
+    PL_TRY(check_copy(dat, rows, bytes, true, false));
     if (system->team && bytes)
         memset(rows, 0, bytes);
     const int64_t *places = system->places->rows.data;
@@ -158,7 +165,7 @@ pl_status pl_dat_get_all(pl_dat *dat, void *rows, size_t bytes)
 pl_status pl_dat_set_local(pl_dat *dat, const void *rows, size_t bytes)
 {
     PL_REQUIRE(dat);
-    PL_TRY(check_copy(dat, rows, bytes, dat->system->count, true));
+    PL_TRY(check_copy(dat, rows, bytes, false, true));
     if (bytes)
         memcpy(dat->rows.data, rows, bytes);
     return PL_OK;
@@ -167,7 +174,7 @@ pl_status pl_dat_set_local(pl_dat *dat, const void *rows, size_t bytes)
 pl_status pl_dat_get_local(pl_dat *dat, void *rows, size_t bytes)
 {
     PL_REQUIRE(dat);
-    PL_TRY(check_copy(dat, rows, bytes, dat->system->count, false));
+    PL_TRY(check_copy(dat, rows, bytes, false, false));
     if (bytes)
         memcpy(rows, dat->rows.data, bytes);
     return PL_OK;

@@ -7,6 +7,7 @@ library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'ids.c', 'm
   'loop/skin.c', 'loop/trial.c', 'loop/tuner.c', 'loop/wisdom.c',
   'loop/derived.c', 'loop/loop.c', 'loop/plan.c', 'loop/report.c', 'loop/settings.c',
   'loop/symbols.c')
+subdir('device')
 subdir('embedding')
 subdir('io')
 subdir('ordered')

@@ -87,6 +87,7 @@ static void unpack(const migration *m)
 static pl_status wrap(migration *m, const pl_layout_input *input)
 {
     const size_t count = (size_t)input->count;
+    PL_TRY(pl_particles_fetch(m->system));
     PL_TRY(pl_buffer_grow(input->scratch, count * (sizeof(pl_point) + 2 * sizeof(int)), 0));
     pl_point *wrapped = input->scratch->data;
     m->wrapped = wrapped;

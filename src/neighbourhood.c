@@ -1,6 +1,7 @@
 /* Decides when to sort, and when to rebuild layouts, halos and lists. */
 #include "src/neighbourhood.h"
 #include "src/base/hash.h"
+#include "src/device/device.h"
 #include "src/loop/tuner.h"
 
 #include <limits.h>
@@ -65,6 +66,7 @@ void pl_neighbourhood_leave(pl_loop *loop)
             *link = n->next;
             break;
         }
+    pl_device_neighbourhood_free(loop->system, n->device);
     pl_layout_free(&n->layout);
     for (int half = 0; half < 2; half++) {
         pl_halo_free(&n->pairings[half].halo);

@@ -36,6 +36,7 @@ struct pl_neighbourhood {
     bool wants_row_order, is_in_row_order;
     uint64_t refreshed_moves;
     double moved[2];
+    struct pl_device_neighbourhood *device; /* what a GPU has in place of the layout and pairings */
     int users;
     pl_neighbourhood *next;
 };

@@ -2,6 +2,7 @@
 #ifndef PL_OBJECTS_H
 #define PL_OBJECTS_H
 
+#include "cuda/gpu.h"
 #include "gen/program.h"
 #include "mpi/domains.h"
 #include "src/base/options.h"
@@ -11,13 +12,20 @@
 /* Vector code may read and write this many rows past a dat's last. */
 enum { PL_SPARE_ROWS = 8 };
 
+/* The copy of a dat or an array on the GPU, and which of the two copies are current. */
+typedef struct {
+    pl_gpu_buffer memory;
+    enum { CURRENT_ON_HOST, CURRENT_ON_BOTH, CURRENT_ON_DEVICE } where;
+} pl_mirror;
+
 /* A row for each particle. The rows are in the system's own order, which follows space. */
 struct pl_dat {
     pl_system *system;
     char *name; /* NULL if it is private */
     pl_type type;
     int components;
-    pl_buffer rows;
+    pl_buffer rows; /* call pl_dat_fetch before reading them, and pl_dat_touch after writing */
+    pl_mirror mirror;
     uint64_t version; /* rises with every write */
     /* Ghost rows follow the spare ones. They hold that version, for the exchange of that serial. */
     uint64_t ghost_version, ghost_serial;
@@ -29,7 +37,8 @@ struct pl_array {
     char *name; /* NULL if it is private */
     pl_type type;
     int64_t length;
-    void *values;
+    void *values; /* likewise, with pl_array_fetch and pl_array_touch */
+    pl_mirror mirror;
     uint64_t version; /* rises with every write */
     pl_array *next;
 };
@@ -56,6 +65,7 @@ struct pl_system {
     pl_system_planning planning;
     pl_domains domains;
     pl_workspace workspace;
+    struct pl_device *device;       /* NULL unless a GPU is in use */
     struct pl_embedding *embedding; /* NULL until particles are imported */
 
     /* A run's failure on one rank waits here for the next collective, to save one of its own. */
@@ -75,6 +85,7 @@ typedef struct {
      * Zero threads if not. */
     int ready_threads;
     uint64_t ready_serial;
+    struct pl_device_code *code; /* on a GPU, once every rank has loaded it */
 } pl_plan;
 
 /* What a symbol is bound to: a dat, an array, or neither. */
@@ -142,8 +153,23 @@ static inline bool pl_flag_is_set(const pl_dat *dat, int row)
                                : ((const int64_t *)dat->rows.data)[row] != 0;
 }
 
-/* Records that a dat's rows have been written. */
+/* These record that the host has written: every value, or some after a fetch. */
 void pl_dat_touch(pl_dat *dat);
+void pl_array_touch(pl_array *array);
+
+/* ---- device/mirrors.c: all are free without a GPU ---- */
+
+/* On this rank alone: bring the host's copy up to date. */
+pl_status pl_dat_fetch(pl_dat *dat);
+pl_status pl_array_fetch(pl_array *array);
+
+/* The same for every dat, before the host adds, removes or moves rows. */
+pl_status pl_particles_fetch(pl_system *system);
+
+/* Collective, before the system is written out: settles, and fetches the places and the arrays. */
+pl_status pl_system_fetch(pl_system *system);
+
+void pl_mirror_free(pl_system *system, pl_mirror *mirror);
 
 /* ---- system.c ---- */
 
@@ -166,6 +192,11 @@ pl_status pl_system_settle(pl_system *system);
 pl_status pl_check_new_object(pl_system *system, const char *name, pl_type type);
 pl_status pl_check_buffer(const char *name, const void *buffer, size_t bytes, size_t expected);
 
+/* ---- bonds.c ---- */
+
+/* The error for a particle with `expected` bonds, of which the loop met `found`. */
+pl_status pl_refuse_bonds(const pl_kernel *kernel, int64_t id, int64_t expected, int64_t found);
+
 /* ---- migration.c ---- */
 
 /* Collective: sends each particle, with all its rows, to the rank whose domain it is in. */
@@ -180,7 +211,8 @@ pl_status pl_place_ids(pl_team *team, const int64_t *ids, int count, const int64
 
 /* ---- particles.c ---- */
 
-/* Makes room in every dat for `count` rows and the spare ones, keeping the present rows. */
+/* Fetches every dat, and makes room in it for `count` rows and the spare ones, keeping the present
+ * rows. */
 pl_status pl_particles_reserve(pl_system *system, int64_t count);
 
 enum { PL_REORDER_WORDS = 6 };

@@ -13,6 +13,7 @@ pl_status pl_particles_reserve(pl_system *system, int64_t count)
         return PL_FAIL(PL_ERROR_LIMIT,
                        "a count of %" PRId64 " is past the limit of %d particles a process", count,
                        PL_MAX_PARTICLES);
+    PL_TRY(pl_particles_fetch(system));
     for (pl_dat *dat = system->dats; dat; dat = dat->next)
         PL_TRY(pl_buffer_grow(&dat->rows, ((size_t)count + PL_SPARE_ROWS) * pl_row_bytes(dat),
                               (size_t)system->count * pl_row_bytes(dat)));
@@ -162,8 +163,10 @@ pl_status pl_particles_remove(pl_system *system, pl_dat *flags)
     PL_TRY(pl_check_flags(system, flags, "flags"));
     PL_TRY(pl_system_settle(system));
     pl_buffer *scratch = &system->workspace.scratch;
-    PL_TRY(pl_team_agree(system->team,
-                         pl_buffer_grow(scratch, 2 * (size_t)system->count * sizeof(int64_t), 0)));
+    pl_status status = pl_particles_fetch(system);
+    if (status == PL_OK)
+        status = pl_buffer_grow(scratch, 2 * (size_t)system->count * sizeof(int64_t), 0);
+    PL_TRY(pl_team_agree(system->team, status));
     return remove_flagged(system, flags, scratch->data);
 }
 

@@ -10,7 +10,7 @@ static pl_status describe(const pl_system *system, pl_text *text)
 {
     int widths[2];
     pl_vector_widths(system->options.mixed, widths);
-    const int lanes = pl_backend_of(system)->pastes_because ? 1 : widths[0];
+    const int lanes = system->options.backend == BACKEND_CPU ? widths[0] : 1;
     pl_compiler compiler;
     pl_path cache;
     PL_TRY(pl_compiler_find(&compiler));
@@ -22,8 +22,10 @@ static pl_status describe(const pl_system *system, pl_text *text)
     pl_text_printf(text, "vector width: %d\nthreads: %d\nranks: %d\nmpi: %s\nhdf5: %s\n", lanes,
                    pl_backend_of(system)->threads(system), pl_system_rank_count(system),
                    PL_MPI_DESCRIPTION, PL_HDF5_DESCRIPTION);
-    if (pl_backend_check(BACKEND_CUDA) == PL_OK)
-        pl_text_printf(text, "gpu: cuda\n");
+    pl_gpu_facts gpu;
+    if (pl_gpu_find(system->options.device, pl_team_place(system->team).node_rank, &gpu) == PL_OK)
+        pl_text_printf(text, "gpu: cuda (device %d, %s, sm_%d)\n", gpu.ordinal, gpu.name,
+                       gpu.architecture);
     else
         pl_text_printf(text, "gpu: none (%s)\n", pl_last_error());
     if (pl_cache_open(&cache) == PL_OK)

@@ -3,6 +3,7 @@
 #include "src/backend.h"
 #include "src/base/float_mode.h"
 #include "src/base/watch.h"
+#include "src/device/device.h"
 #include "src/embedding/embedding.h"
 #include "src/loop/checks.h"
 #include "src/loop/plan.h"
@@ -23,7 +24,7 @@ static pl_status set_up(pl_system *system, const pl_box *box)
     PL_TRY(pl_system_set_box(system, box));
     PL_TRY(pl_options_from_environment(&system->options));
     PL_TRY(pl_check_vector_bits());
-    PL_TRY(pl_backend_check(system->options.backend));
+    PL_TRY(pl_backend_check(&system->options));
     PL_TRY(pl_dat_add(system, "positions", PL_F64, 3, &system->positions));
     PL_TRY(pl_dat_add(system, "ids", PL_I64, 1, &system->ids));
     return pl_dat_add(system, NULL, PL_I64, 1, &system->places);
@@ -63,6 +64,7 @@ void pl_system_destroy(pl_system *system)
     pl_profile_free(system);
     while (system->loops)
         pl_loop_destroy(system->loops);
+    pl_device_close(system);
     for (pl_dat *dat = system->dats, *next; dat; dat = next) {
         next = dat->next;
         pl_dat_free(dat);
@@ -107,7 +109,7 @@ pl_status pl_system_set_option(pl_system *system, const char *name, const char *
     PL_REQUIRE(value);
     pl_options options = system->options;
     PL_TRY(pl_options_set(&options, name, value));
-    PL_TRY(pl_backend_check(options.backend));
+    PL_TRY(pl_backend_change(system, &options));
     if (options.profile && !system->options.profile)
         pl_profile_free(system);
     system->options.profile = options.profile;
@@ -220,6 +222,7 @@ pl_status pl_system_defer(pl_system *system, pl_status status)
 
 pl_status pl_system_take_failure(pl_system *system)
 {
+    pl_device_note_fault(system);
     const pl_status status = system->failure;
     system->failure = PL_OK;
     system->may_have_failed = false;

@@ -6,6 +6,11 @@
 
 static const char *const joins[] = {"store", "sum", "min", "max", "offer", "or"};
 
+const char *pl_join_spelling(ir_effect_kind kind)
+{
+    return joins[kind];
+}
+
 const char *pl_symbol_name(const body_printer *p, int symbol)
 {
     return p->context->kernel->symbols[symbol].name;
@@ -151,7 +156,8 @@ const char *pl_print_node(body_printer *p, const ir_node *node)
         const char *a = pl_print_node(p, node->arguments[0]);
         const char *b = pl_print_node(p, node->arguments[1]);
         const char *c = pl_print_node(p, node->arguments[2]);
-        pl_print_input(p, node, spell_operation(p, node, a, b, c));
+        const char *own = p->dialect ? p->dialect->spell(p, node, a, b) : NULL;
+        pl_print_input(p, node, own ? own : spell_operation(p, node, a, b, c));
     }
     return pl_node_name(p, node);
 }
@@ -163,8 +169,13 @@ static void print_offer(body_printer *p, const ir_effect *first)
     const char *type = pl_plain_type_spelling(array->type), *values = "";
     const ir_effect *effect = first;
     for (int k = 0; k < array->length; k++, effect = effect->next)
-        values = pl_format(p->context, "%s%s[lane], ", values, pl_print_node(p, effect->value));
+        values = pl_format(p->context, "%s%s%s%s", values, k ? ", " : "",
+                           pl_print_node(p, effect->value), p->dialect ? "" : "[lane]");
     const char *mask = pl_print_node(p, first->mask);
+    if (p->dialect) {
+        p->dialect->print_offer(p, first, values, mask);
+        return;
+    }
     pl_text_line(p->text,
                  "PL_EACH_LANE if (%s[lane]) pl_offer(frame, %d, (const %s[]){%s}, %" PRId64
                  " * sizeof(%s));",
@@ -182,6 +193,8 @@ static void print_effect(body_printer *p, const ir_effect *effect)
         pl_text_line(p->text,
                      "pl_store_column(%s_data + %" PRId64 " * i + %" PRId64 ", %" PRId64 ", %s);",
                      dat->name, dat->length, effect->index->constant.integer, dat->length, value);
+    } else if (effect->index->op != IR_CONSTANT && p->dialect) {
+        p->dialect->print_scattered(p, effect, join, pl_print_node(p, effect->index), value);
     } else if (effect->index->op != IR_CONSTANT) {
         const char *index = pl_print_node(p, effect->index);
         pl_text_line(p->text, "PL_EACH_LANE pl_%s_into(%s_data[%s[lane]], %s[lane]);", join,

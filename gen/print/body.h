@@ -17,6 +17,8 @@ typedef struct output {
     struct output *next;
 } output;
 
+typedef struct body_dialect body_dialect;
+
 typedef struct {
     pl_context *context;
     pl_text *text;
@@ -24,12 +26,25 @@ typedef struct {
     ir_live live;
     output *outputs;
     bool *printed, *loop_printed;
+    const body_dialect *dialect; /* NULL for the CPU's vectors */
 } body_printer;
+
+/* What a target with one lane spells in its own way, where a macro would not do. */
+struct body_dialect {
+    /* An operation on `a` and `b`, or NULL for the common spelling. */
+    const char *(*spell)(const body_printer *p, const ir_node *node, const char *a, const char *b);
+    void (*print_offer)(body_printer *p, const ir_effect *first, const char *values,
+                        const char *mask);
+    /* An effect at a computed index. */
+    void (*print_scattered)(body_printer *p, const ir_effect *effect, const char *join,
+                            const char *index, const char *value);
+};
 
 body_printer pl_body_printer(ir_graph *graph, pl_text *text);
 
 const char *pl_node_name(const body_printer *p, const ir_node *node);
 const char *pl_symbol_name(const body_printer *p, int symbol);
+const char *pl_join_spelling(ir_effect_kind kind);
 const char *pl_identity_spelling(const body_printer *p, const output *o);
 
 /* The settings and runtime text that all vector code starts with. */

@@ -57,7 +57,8 @@ static void print_binding(const binder *p, int s, const pl_use *use)
     if (symbol->kind == SYMBOL_DAT)
         print_dat(p, s, type);
     else if (symbol->kind == SYMBOL_ARRAY)
-        pl_text_line(p->text, "%s *const %s = pl_run->data[%d];", type, symbol->name, s);
+        pl_text_line(p->text, "%s *const %s = (%s *)pl_run->data[%d];", type, symbol->name, type,
+                     s);
     else if (symbol->kind == SYMBOL_SCALAR)
         pl_text_line(p->text, "const double %s = *(const double *)pl_run->data[%d];", symbol->name,
                      s);
@@ -75,26 +76,26 @@ static void print_object(const binder *p, int s)
     const char *type = pl_plain_type_spelling(symbol->type);
     const bool is_pair = context->kernel->is_pair;
     if (symbol->kind == SYMBOL_TABLE) {
-        pl_text_line(p->text, "const %s (*const %s)[%" PRId64 "] = pl_run->data[%d];", type,
-                     symbol->name, symbol->length, s);
+        pl_text_line(p->text,
+                     "const %s (*const %s)[%" PRId64 "] = (const %s (*)[%" PRId64
+                     "])pl_run->data[%d];",
+                     type, symbol->name, symbol->length, type, symbol->length, s);
     } else if (symbol->kind == SYMBOL_SPLINE) {
         const double scale = (double)(symbol->length - 1) / (symbol->last - symbol->first);
         pl_text_line(p->text,
-                     "const pl_spline %s = {pl_run->data[%d], %s, %s, %" PRId64 ", %" PRId64
-                     ", pl_run, pl_spline_value, pl_spline_slope};",
+                     "const pl_spline %s = {(const double (*)[4])pl_run->data[%d], %s, %s, %" PRId64
+                     ", %" PRId64 ", pl_run, pl_spline_value, pl_spline_slope};",
                      symbol->name, s, pl_spell_real(context, scale),
                      pl_spell_real(context, 1 - symbol->first * scale), symbol->length,
                      symbol->integer);
     } else if (symbol->kind == SYMBOL_RANDOM) {
         pl_text_line(p->text,
-                     "const pl_stream %s = {pl_run->data[%d], &" HIDDEN_IDS ".i, " HIDDEN_IDS
-                     ".%s, pl_uniform, pl_normal%s};",
+                     "const pl_stream %s = {(const unsigned *)pl_run->data[%d], &" HIDDEN_IDS
+                     ".i, " HIDDEN_IDS ".%s, pl_uniform, pl_normal%s};",
                      symbol->name, s, is_pair ? "j" : "i",
                      is_pair ? ", pl_pair_uniform, pl_pair_normal" : "");
     } else {
-        pl_text_line(p->text,
-                     "const struct { void (*offer)(pl_frame *, const %s *); } %s = {pl_offer%d};",
-                     type, symbol->name, s);
+        pl_text_line(p->text, "PL_BIND_OFFERS(%s, %d, %s);", symbol->name, s, type);
     }
 }
 
@@ -152,10 +153,7 @@ void pl_print_pasted_globals(pl_context *context, pl_text *text, const bool *is_
         const pl_symbol *symbol = &context->kernel->symbols[s];
         const char *type = pl_plain_type_spelling(symbol->type);
         if (symbol->kind == SYMBOL_JOIN)
-            pl_text_line(text,
-                         "static inline void pl_offer%d(pl_frame *frame, const %s *value) "
-                         "{ pl_offer(frame, %d, value, %" PRId64 " * sizeof *value); }",
-                         s, type, s, symbol->length);
+            pl_text_line(text, "PL_DEFINE_OFFER(%d, %s, %" PRId64 ")", s, type, symbol->length);
         else if (is_global[s] && symbol->kind == SYMBOL_SCALAR)
             pl_text_line(text, "static _Thread_local double " PL_GLOBAL_PREFIX "%s;", symbol->name);
         else if (is_global[s])

@@ -47,7 +47,8 @@ static inline double pl_draw(const pl_stream *s, unsigned n, int for_pair, int i
 {
     const uint64_t a = **s->own, b = for_pair ? *s->other : a;
     const uint64_t low = a < b ? a : b, high = for_pair ? a ^ b ^ low : 0;
-    unsigned words[4] = {low, low >> 32, high, high >> 32};
+    unsigned words[4] = {(unsigned)low, (unsigned)(low >> 32), (unsigned)high,
+                         (unsigned)(high >> 32)};
     pl_philox(words, s->key[2 * for_pair], s->key[2 * for_pair + 1] + n);
     const double u = ((double)((uint64_t)words[0] << 20 | words[1] >> 12) + 0.5) * 0x1p-52;
     const double v = ((double)((uint64_t)words[2] << 20 | words[3] >> 12) + 0.5) * 0x1p-52;

@@ -202,6 +202,7 @@ typedef enum {
 #endif
 
 #include "pairloop/cache.h"
+#include "pairloop/device.h"
 #include "pairloop/embedding.h"
 #include "pairloop/files.h"
 #include "pairloop/kernels.h"

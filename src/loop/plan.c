@@ -110,7 +110,7 @@ static pl_request request_for(const pl_loop *loop)
                                             : NULL,
         .must_use_full_list = options->reproducible ? "each particle sums its own pairs, in order"
                               : all_pairs           ? "all-pairs visits every ordered pair"
-                                                    : NULL,
+                                          : pl_backend_of(loop->system)->full_lists_because,
         .lanes = loop->planning.choice.variant,
         .other_list = loop->planning.choice.other_list,
         .ordered = options->reproducible};
@@ -130,6 +130,8 @@ pl_status pl_plan_draft(const pl_loop *loop, const pl_kernel *kernel, pl_plan *p
         plan->program ? PL_OK : pl_program_create(kernel, &request, &plan->program);
     if (!plan->program)
         return status;
+    if (pl_backend_of(loop->system)->draft)
+        return pl_backend_of(loop->system)->draft(loop, plan);
     if (kernel->is_pair)
         choose_traversal(loop, plan);
     if (plan->program->entry)
@@ -165,6 +167,12 @@ uint64_t pl_loop_fingerprint(const pl_loop *loop)
     return print;
 }
 
+static pl_status load(pl_loop *loop)
+{
+    const pl_backend *backend = pl_backend_of(loop->system);
+    return backend->load ? backend->load(loop) : pl_program_load(loop->plan.program);
+}
+
 /* A node's other ranks then find in the cache what its first one compiled. */
 pl_status pl_plan_load(pl_loop *loop)
 {
@@ -178,7 +186,7 @@ pl_status pl_plan_load(pl_loop *loop)
     const bool is_first = pl_team_place(system->team).node_rank == 0;
     for (int turn = 0; turn < 2 && status == PL_OK; turn++) {
         const bool loads = is_first == !turn && plan->program && !plan->program->entry;
-        status = pl_team_agree(system->team, loads ? pl_program_load(plan->program) : PL_OK);
+        status = pl_team_agree(system->team, loads ? load(loop) : PL_OK);
     }
     pl_clock_enter(&loop->planning.clock, SECTION_NONE);
     /* Only some ranks may have joined a neighbourhood. */

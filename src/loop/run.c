@@ -51,7 +51,8 @@ pl_status pl_run_loop(pl_loop *loop)
     PL_TRY(pl_bonds_check_box(loop));
     PL_TRY(run_stage(loop, STAGE_BEFORE));
     PL_TRY(run_alone(loop));
-    PL_TRY(pl_bonds_check_found(loop));
+    if (!pl_backend_of(loop->system)->checks_bonds)
+        PL_TRY(pl_bonds_check_found(loop));
     return run_stage(loop, STAGE_AFTER);
 }
 

@@ -2,6 +2,7 @@
 #include "src/loop/wisdom.h"
 #include "gen/blob.h"
 #include "src/backend.h"
+#include "src/device/device.h"
 
 #include <inttypes.h>
 
@@ -16,6 +17,8 @@ double pl_density_of(const pl_system *system)
 static bool make_key(const pl_system *system, uint64_t loops, pl_text *key)
 {
     pl_machine_describe(key);
+    if (system->device)
+        pl_text_printf(key, "gpu %s\n", pl_gpu_facts_of(system->device->tools.gpu)->name);
     pl_text_printf(key, "loops %" PRIx64 "\nsize %d\ndensity %d\nranks %d\nthreads %d\n", loops,
                    ilogb((double)system->total), ilogb(pow(pl_density_of(system), 2)),
                    pl_system_rank_count(system), pl_backend_of(system)->threads(system));

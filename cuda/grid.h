@@ -1,0 +1,59 @@
+/* The grid and the list for one cutoff on a GPU.
+ *
+ * Every periodic image within reach of this rank's particles is a slot of its own, so pair loops
+ * know nothing of the box, and the rows of other ranks are only further sources of slots. */
+#ifndef PL_CUDA_GRID_H
+#define PL_CUDA_GRID_H
+
+#include "cells/geometry.h"
+#include "cuda/tools.h"
+
+/* `positions` is on the GPU, and has this rank's `count` rows and then those of others. */
+typedef struct {
+    const pl_geometry *geometry;
+    const void *positions;
+    int count, row_count;
+} pl_gpu_rows;
+
+/* Starts as {0}. */
+typedef struct {
+    pl_geometry geometry; /* when it was built */
+    double reach;
+    int count, slot_count, most[3];
+    pl_grid view;
+    pl_pair_list list;
+    int longest; /* of the list's rows, or negative if the grid has no list */
+    pl_gpu_buffer starts, origins, spots, places, owners, lengths, tiles;
+    bool wants_points[2]; /* double, then fixed: the caller's to set */
+    pl_gpu_buffer points[2];
+} pl_gpu_grid;
+
+/* Waits, for the extent of this rank's own particles. */
+pl_status pl_gpu_measure(pl_tools *tools, const pl_gpu_rows *rows, pl_extent_part *extent);
+
+/* Refuses a reach of so many images that listing them would not end. */
+pl_status pl_gpu_check_images(double count);
+
+/* Waits once. The points are not current until a refresh. */
+pl_status pl_gpu_grid_build(pl_gpu_grid *grid, pl_tools *tools, const pl_gpu_rows *rows,
+                            const pl_extent_part *extent, double reach);
+
+/* Brings the wanted points up to date. Unless `allowance` is negative, a slot that has moved
+ * further than that sets `is_stale` in the signals and the mailbox. */
+void pl_gpu_grid_refresh(const pl_gpu_grid *grid, pl_tools *tools, const pl_gpu_rows *rows,
+                         double allowance);
+
+/* Waits, and builds again with more room until every pair is in. A row of over `most` entries is
+ * PL_ERROR_LIMIT. */
+pl_status pl_gpu_list_build(pl_gpu_grid *grid, pl_tools *tools, int most);
+void pl_gpu_list_free(pl_gpu_grid *grid, pl_gpu *gpu);
+
+/* Fills in what a pair loop needs of the grid. */
+void pl_gpu_grid_describe(const pl_gpu_grid *grid, bool in_float, pl_launch *launch);
+
+/* Follows a change in the order of the own rows. */
+void pl_gpu_grid_renumber(const pl_gpu_grid *grid, pl_tools *tools, const int *new_rows);
+
+void pl_gpu_grid_free(pl_gpu_grid *grid, pl_gpu *gpu);
+
+#endif

@@ -1,0 +1,120 @@
+/* Builds full lists, with a thread for each particle.
+ *
+ * In each column around it a particle looks only at the layers that its sphere cuts. It tests a run
+ * of slots without a branch, into a mask, and then takes the hits from that. Entries gather in
+ * registers and leave as whole chunks, since scattered stores are what a build would wait for. */
+
+struct pl_lister {
+    int slot, length, room;
+    int4 chunk, *next;
+};
+
+PL_INLINE void pl_append(pl_lister &lister, int slot)
+{
+    lister.chunk = {lister.chunk.y, lister.chunk.z, lister.chunk.w, slot};
+    if (++lister.length % PL_CHUNK == 0 && lister.length <= lister.room) {
+        *lister.next = lister.chunk;
+        lister.next += PL_WARP;
+    }
+}
+
+/* There are spare spots after the last, so the tests may run a little past the end. */
+template <bool is_folded>
+PL_INLINE void pl_search(const pl_grid &grid, pl_lister &lister, f32 x, f32 y, f32 z,
+                         int first_cell, int last_cell)
+{
+    const int end = pl_first_slot(grid, last_cell + 1);
+#pragma unroll 1
+    for (int first = pl_first_slot(grid, first_cell); first < end; first += 32) {
+        const int count = min(end - first, 32);
+        u32 hits = 0;
+#pragma unroll 1
+        for (int k = 0; k < count; k += 4) {
+            u32 four = 0;
+#pragma unroll
+            for (int n = 0; n < 4; n++) {
+                const pl_spot spot = pl_spot_of(grid, first + k + n);
+                const f32 a = spot.at[0] - x, b = spot.at[1] - y, c = spot.at[2] - z;
+                four |=
+                    a * a + b * b + c * c < PL_COLUMNS_A_REACH * PL_COLUMNS_A_REACH ? 1 << n : 0;
+            }
+            hits |= four << k;
+        }
+        hits &= ~0U >> (32 - count);
+        if ((u32)(lister.slot - first) < 32)
+            hits &= ~(1U << (lister.slot - first));
+        for (; hits; hits &= hits - 1) {
+            const int slot = first + __ffs(hits) - 1;
+            if (!is_folded || pl_are_within_reach(grid, lister.slot, slot))
+                pl_append(lister, slot);
+        }
+    }
+}
+
+PL_INLINE f32 pl_gap(f32 x, int column)
+{
+    return fmaxf(0, fmaxf(column - x, x - (column + 1)));
+}
+
+template <bool is_folded> PL_INLINE void pl_list_around(const pl_grid &grid, pl_lister &lister)
+{
+    const pl_spot spot = pl_spot_of(grid, lister.slot);
+    const f32 x = spot.at[0], y = spot.at[1], z = spot.at[2];
+    const int own_x = pl_cell_along(grid, spot, 0), own_y = pl_cell_along(grid, spot, 1);
+    const int layers = grid.size[2];
+#pragma unroll 1
+    for (int a = own_x - PL_COLUMNS_A_REACH; a <= own_x + PL_COLUMNS_A_REACH; a++) {
+        const int turn_a = pl_turn(grid, a, 0);
+        const f32 left = PL_COLUMNS_A_REACH * PL_COLUMNS_A_REACH - pl_gap(x, a) * pl_gap(x, a);
+#pragma unroll 1
+        for (int b = own_y - PL_COLUMNS_A_REACH; b <= own_y + PL_COLUMNS_A_REACH; b++) {
+            const int turn_b = pl_turn(grid, b, 1);
+            const f32 chord2 = left - pl_gap(y, b) * pl_gap(y, b);
+            if (chord2 < 1e-6f || (!is_folded && (turn_a || turn_b)))
+                continue;
+            const f32 chord = chord2 * rsqrtf(chord2);
+            int low = (int)floorf((z - chord) * (int)PL_LAYERS_A_COLUMN);
+            const int high = (int)floorf((z + chord) * (int)PL_LAYERS_A_COLUMN);
+            const int column = pl_cell_at(grid, a + turn_a, b + turn_b, 0);
+            if (!is_folded)
+                pl_search<false>(grid, lister, x, y, z, column + max(low, 0),
+                                 column + min(high, layers - 1));
+            while (is_folded && low <= high) {
+                const int turn = pl_turn(grid, low, 2), last = min(high + turn, layers - 1);
+                pl_search<true>(grid, lister, x + turn_a, y + turn_b, z + turn / PL_LAYERS_A_COLUMN,
+                                column + low + turn, column + last);
+                low = last - turn + 1;
+            }
+        }
+    }
+}
+
+template <bool is_folded> PL_INLINE void pl_list_all(const pl_list_arguments &arguments)
+{
+    int longest = 0;
+    PL_EACH (owner, arguments.count) {
+        pl_lister lister = {arguments.owners[owner],
+                            0,
+                            arguments.list.chunks * PL_CHUNK,
+                            {},
+                            pl_chunks_of(arguments.list, (u32)owner)};
+        pl_list_around<is_folded>(arguments.grid, lister);
+        arguments.list.lengths[owner] = lister.length;
+        longest = max(longest, lister.length);
+        while (lister.length % PL_CHUNK)
+            pl_append(lister, lister.slot);
+    }
+    longest = pl_join_lanes<PL_JOIN_max>(longest, PL_WARP);
+    if (threadIdx.x % PL_WARP == 0 && longest > *(volatile int *)arguments.longest)
+        atomicMax(arguments.longest, longest);
+}
+
+PL_KERNEL(pl_build_list, pl_list_arguments)
+{
+    pl_list_all<false>(arguments);
+}
+
+PL_KERNEL(pl_build_folded_list, pl_list_arguments)
+{
+    pl_list_all<true>(arguments);
+}

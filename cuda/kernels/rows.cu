@@ -1,0 +1,64 @@
+/* Kernels on rows and arrays as such. */
+
+PL_KERNEL(pl_clear, pl_clear_arguments)
+{
+    PL_EACH (k, arguments.count)
+        arguments.words[k] = 0;
+}
+
+PL_KERNEL(pl_copy_rows, pl_copy_arguments)
+{
+    PL_EACH (k, arguments.count * arguments.width) {
+        const i64 row = k / arguments.width, word = k % arguments.width;
+        const i64 source = arguments.order ? arguments.order[row] : row;
+        arguments.to[row * arguments.to_stride + word] =
+            arguments.from[source * arguments.from_stride + word];
+    }
+}
+
+PL_KERNEL(pl_renumber, pl_renumber_arguments)
+{
+    PL_EACH (k, arguments.count) {
+        int &row = arguments.rows[k * arguments.stride];
+        if (row < arguments.known)
+            row = arguments.new_rows[row];
+    }
+}
+
+PL_KERNEL(pl_check_bonds, pl_bonds_arguments)
+{
+    PL_EACH (row, arguments.count) {
+        const i64 expected = arguments.bonds[row * arguments.stride];
+        if (arguments.found[row] != expected)
+            pl_raise(arguments.alarm, PL_FAULT_BONDS, arguments.ids[row], expected,
+                     arguments.found[row]);
+    }
+}
+
+/* Calls task(total, value) for each element. */
+template <class Task> PL_INLINE void pl_each_total(const pl_totals_arguments &arguments, Task task)
+{
+    PL_EACH (k, arguments.length)
+        if (arguments.is_real && arguments.is_long)
+            task(((f64 *)arguments.totals)[k], ((f64 *)arguments.values)[k]);
+        else if (arguments.is_real)
+            task(((f64 *)arguments.totals)[k], ((f32 *)arguments.values)[k]);
+        else if (arguments.is_long)
+            task(((u64 *)arguments.totals)[k], ((u64 *)arguments.values)[k]);
+        else
+            task(((u32 *)arguments.totals)[k], ((u32 *)arguments.values)[k]);
+}
+
+/* A sum starts from zero, and an extremum from the array's own value. */
+PL_KERNEL(pl_start_totals, pl_totals_arguments)
+{
+    pl_each_total(arguments,
+                  [&](auto &total, auto &value) { total = arguments.is_sum ? 0 : value; });
+}
+
+PL_KERNEL(pl_finish_totals, pl_totals_arguments)
+{
+    pl_each_total(arguments, [&](auto &total, auto &value) {
+        value = arguments.adds_to_old ? value + total : total;
+    });
+}

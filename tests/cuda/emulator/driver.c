@@ -1,0 +1,371 @@
+/* The stand-in for libcuda.so.1, with two GPUs. Work is put off until something waits for it, so
+ * reading a result too soon shows. */
+#include "cuda/driver.h"
+#include "tests/cuda/emulator/parts.h"
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define DECLARE(name, symbol, parameters) pl_cu_result symbol parameters;
+PL_DRIVER_FUNCTIONS(DECLARE)
+
+enum {
+    DEVICES = 2,
+    NO_DEVICE = 100,
+    NOT_FOUND = 500,
+    MOST_QUEUED = 1000,
+    MOST_ARGUMENT_BYTES = 32764
+};
+
+struct CUctx_st {
+    int device;
+};
+
+struct CUmod_st {
+    void *library;
+    int file;
+    pl_cu_context context;
+    pl_cu_function functions;
+};
+
+struct CUfunc_st {
+    pl_cu_module module;
+    const emulated_kernel *kernel;
+    emulated_gpu *machine;
+    pl_cu_function next;
+};
+
+/* A launch, a copy, or neither: an event. */
+typedef struct work {
+    pl_cu_function function;
+    unsigned blocks, threads;
+    void *to, *kept;
+    const void *from;
+    size_t bytes;
+    struct work *next;
+} work;
+
+struct CUstream_st {
+    pl_cu_context context;
+    work *first, **last;
+    int64_t queued, done;
+};
+
+struct CUevent_st {
+    pl_cu_stream stream;
+    int64_t after;
+};
+
+static struct CUctx_st contexts[DEVICES] = {{0}, {1}};
+static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static _Thread_local pl_cu_context stack[8];
+static _Thread_local int depth;
+
+static pl_cu_context current(void)
+{
+    DEMAND(depth, "a call without a current context");
+    return stack[depth - 1];
+}
+
+static void *create(size_t bytes)
+{
+    void *memory = aligned_alloc(16, bytes / 16 * 16 + 16);
+    DEMAND(memory, "the host is out of memory");
+    return memset(memory, 0, bytes);
+}
+
+static void *keep(const void *data, size_t bytes)
+{
+    return memcpy(create(bytes), data, bytes);
+}
+
+static void *pointer_to(pl_cu_address address)
+{
+    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static void work_until(pl_cu_stream stream, int64_t done)
+{
+    if (stream->done >= done)
+        return;
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    memory_open(true);
+    for (; stream->done < done; stream->done++) {
+        work *w = stream->first;
+        stream->first = w->next;
+        if (w->function)
+            run_kernel(w->function->machine, w->function->kernel, w->blocks, w->threads, w->kept);
+        else
+            memcpy(w->to, w->from, w->bytes);
+        free(w->kept);
+        free(w);
+    }
+    memory_open(false);
+    fesetenv(&callers);
+}
+
+static pl_cu_result enqueue(pl_cu_stream stream, work w)
+{
+    DEMAND(stream && stream->context == current(), "a stream of another context");
+    stream->last = stream->first ? stream->last : &stream->first;
+    *stream->last = keep(&w, sizeof w);
+    stream->last = &(*stream->last)->next;
+    work_until(stream, ++stream->queued - MOST_QUEUED);
+    return 0;
+}
+
+/* ---- Devices and contexts. A thread with a context has the emulator to itself. ---- */
+
+pl_cu_result cuInit(unsigned flags)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    DEMAND(!flags, "flags for cuInit");
+    return visible && !*visible ? NO_DEVICE : 0;
+}
+
+pl_cu_result cuDriverGetVersion(int *version)
+{
+    *version = 13000;
+    return 0;
+}
+
+pl_cu_result cuGetErrorString(pl_cu_result result, const char **words)
+{
+    *words = result == NO_DEVICE ? "no CUDA-capable device is detected" : "an emulated error";
+    return 0;
+}
+
+pl_cu_result cuDeviceGetCount(int *count)
+{
+    *count = DEVICES;
+    return 0;
+}
+
+pl_cu_result cuDeviceGet(int *device, int ordinal)
+{
+    DEMAND(ordinal >= 0 && ordinal < DEVICES, "no such device");
+    *device = ordinal;
+    return 0;
+}
+
+pl_cu_result cuDeviceGetName(char *name, int bytes, int device)
+{
+    snprintf(name, (size_t)bytes, "emulated GPU %d", device);
+    return 0;
+}
+
+/* No GPU has sm_99, so these modules never reach a real one through a cache. With so few
+ * processors, small tests meet every launch shape. */
+pl_cu_result cuDeviceGetAttribute(int *value, unsigned attribute, int device)
+{
+    (void)device;
+    *value = attribute == PL_CU_PROCESSORS ? 2 : 9;
+    return 0;
+}
+
+pl_cu_result cuDevicePrimaryCtxRetain(pl_cu_context *context, int device)
+{
+    *context = &contexts[device];
+    return 0;
+}
+
+pl_cu_result cuCtxPushCurrent_v2(pl_cu_context context)
+{
+    DEMAND(context && depth < 8, "a bad push of a context");
+    pthread_mutex_lock(&mutex);
+    stack[depth++] = context;
+    return 0;
+}
+
+pl_cu_result cuCtxPopCurrent_v2(pl_cu_context *context)
+{
+    *context = current();
+    depth--;
+    pthread_mutex_unlock(&mutex);
+    return 0;
+}
+
+/* ---- Streams and events ---- */
+
+pl_cu_result cuStreamCreate(pl_cu_stream *stream, unsigned flags)
+{
+    (void)flags;
+    *stream = keep(&(struct CUstream_st){.context = current()}, sizeof **stream);
+    return 0;
+}
+
+pl_cu_result cuStreamDestroy_v2(pl_cu_stream stream)
+{
+    work_until(stream, stream->queued);
+    free(stream);
+    return 0;
+}
+
+pl_cu_result cuStreamGetCtx(pl_cu_stream stream, pl_cu_context *context)
+{
+    *context = stream->context;
+    return 0;
+}
+
+pl_cu_result cuStreamSynchronize(pl_cu_stream stream)
+{
+    DEMAND(stream->context == current(), "a stream of another context");
+    emulator()->full_waits++;
+    work_until(stream, stream->queued);
+    return 0;
+}
+
+pl_cu_result cuEventCreate(pl_cu_event *event, unsigned flags)
+{
+    (void)flags;
+    current();
+    *event = create(sizeof **event);
+    return 0;
+}
+
+pl_cu_result cuEventDestroy_v2(pl_cu_event event)
+{
+    free(event);
+    return 0;
+}
+
+pl_cu_result cuEventRecord(pl_cu_event event, pl_cu_stream stream)
+{
+    *event = (struct CUevent_st){stream, stream->queued};
+    return 0;
+}
+
+pl_cu_result cuEventSynchronize(pl_cu_event event)
+{
+    DEMAND(event->stream, "waiting for an event that was never recorded");
+    emulator()->waits_for_events++;
+    work_until(event->stream, event->after);
+    return 0;
+}
+
+/* ---- Memory ---- */
+
+pl_cu_result cuMemAlloc_v2(pl_cu_address *address, size_t bytes)
+{
+    current();
+    *address = (uintptr_t)memory_allocate(bytes, false);
+    return *address ? 0 : PL_CU_OUT_OF_MEMORY;
+}
+
+pl_cu_result cuMemFree_v2(pl_cu_address address)
+{
+    current();
+    memory_free(pointer_to(address), false);
+    return 0;
+}
+
+pl_cu_result cuMemHostAlloc(void **memory, size_t bytes, unsigned flags)
+{
+    DEMAND(current() && flags == PL_CU_MAPPED, "pinned memory that is not mapped");
+    *memory = memory_allocate(bytes, true);
+    return *memory ? 0 : PL_CU_OUT_OF_MEMORY;
+}
+
+pl_cu_result cuMemFreeHost(void *memory)
+{
+    current();
+    memory_free(memory, true);
+    return 0;
+}
+
+static void *on_device(pl_cu_address address, size_t bytes)
+{
+    DEMAND(memory_holds(pointer_to(address), bytes, false), "a copy outside the GPU's memory");
+    return pointer_to(address);
+}
+
+pl_cu_result cuMemcpyHtoDAsync_v2(pl_cu_address to, const void *from, size_t bytes,
+                                  pl_cu_stream stream)
+{
+    void *kept = memory_holds(from, bytes, true) ? NULL : keep(from, bytes);
+    emulator()->bytes_uploaded += (int64_t)bytes;
+    return enqueue(stream, (work){.to = on_device(to, bytes),
+                                  .from = kept ? kept : from,
+                                  .kept = kept,
+                                  .bytes = bytes});
+}
+
+pl_cu_result cuMemcpyDtoHAsync_v2(void *to, pl_cu_address from, size_t bytes, pl_cu_stream stream)
+{
+    emulator()->bytes_downloaded += (int64_t)bytes;
+    return enqueue(stream, (work){.to = to, .from = on_device(from, bytes), .bytes = bytes});
+}
+
+pl_cu_result cuMemcpyDtoDAsync_v2(pl_cu_address to, pl_cu_address from, size_t bytes,
+                                  pl_cu_stream stream)
+{
+    return enqueue(
+        stream, (work){.to = on_device(to, bytes), .from = on_device(from, bytes), .bytes = bytes});
+}
+
+/* ---- Code ---- */
+
+/* An image is its size, and then a shared object. */
+pl_cu_result cuModuleLoadData(pl_cu_module *module, const void *image)
+{
+    size_t bytes;
+    char path[32];
+    memcpy(&bytes, image, sizeof bytes);
+    const int file = memfd_create("module", MFD_CLOEXEC);
+    DEMAND(write(file, (const char *)image + sizeof bytes, bytes) == (ssize_t)bytes,
+           "a module cannot be written");
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    *module =
+        keep(&(struct CUmod_st){dlopen(path, RTLD_NOW), file, current(), NULL}, sizeof **module);
+    DEMAND((*module)->library, dlerror());
+    return 0;
+}
+
+pl_cu_result cuModuleUnload(pl_cu_module module)
+{
+    for (pl_cu_function function = module->functions, next; function; function = next) {
+        next = function->next;
+        free(function);
+    }
+    dlclose(module->library);
+    close(module->file);
+    free(module);
+    return 0;
+}
+
+pl_cu_result cuModuleGetFunction(pl_cu_function *function, pl_cu_module module, const char *name)
+{
+    char symbol[128];
+    snprintf(symbol, sizeof symbol, "emulated_%s", name);
+    const struct CUfunc_st found = {module, dlsym(module->library, symbol),
+                                    dlsym(module->library, "emulated_machine"), module->functions};
+    if (!found.kernel)
+        return NOT_FOUND;
+    *function = module->functions = keep(&found, sizeof found);
+    return 0;
+}
+
+pl_cu_result cuLaunchKernel(pl_cu_function function, unsigned blocks, unsigned blocks_y,
+                            unsigned blocks_z, unsigned threads, unsigned threads_y,
+                            unsigned threads_z, unsigned shared_bytes, pl_cu_stream stream,
+                            void **arguments, void **extra)
+{
+    DEMAND(blocks_y * blocks_z * threads_y * threads_z == 1 && !shared_bytes && !extra,
+           "a kind of launch that is not emulated");
+    DEMAND(function->module->context == current(), "a kernel of another context");
+    DEMAND(function->kernel->bytes <= MOST_ARGUMENT_BYTES, "a kernel's arguments are too large");
+    emulator()->launches++;
+    emulator()->device = current()->device;
+    emulator()->stream = stream;
+    return enqueue(stream, (work){.function = function,
+                                  .blocks = blocks,
+                                  .threads = threads,
+                                  .kept = keep(*arguments, function->kernel->bytes)});
+}
