@@ -1,0 +1,27 @@
+/* With PAIRLOOP_BACKEND=cuda, what a test means for the `cpu` back end runs on the GPU. */
+#ifndef TESTS_CUDA_BACKEND_H
+#define TESTS_CUDA_BACKEND_H
+
+#include <pairloop.h>
+#include <stdlib.h>
+#include <string.h>
+
+static inline bool on_gpu(void)
+{
+    const char *backend = getenv("PAIRLOOP_BACKEND");
+    return backend && !strcmp(backend, "cuda");
+}
+
+static inline const char *backend_for(const char *name)
+{
+    return on_gpu() && !strcmp(name, "cpu") ? "cuda" : name;
+}
+
+/* A GPU's run returns before it can have failed. The CPU's is to fail at once. */
+static inline pl_status run_to_the_end(pl_system *system, pl_loop *loop)
+{
+    const pl_status status = pl_loop_run(loop);
+    return status == PL_OK && on_gpu() ? pl_system_wait(system) : status;
+}
+
+#endif
