@@ -1,4 +1,5 @@
 /* A mistake in a body is reported at its place, and no body can exhaust the library. */
+#include "tests/cuda/backend.h"
 #include "tests/support/two_particles.h"
 
 typedef struct {
@@ -23,8 +24,8 @@ static void check_mistake(two_particles (*make)(const char *), const mistake *m,
     snprintf(excerpt, sizeof excerpt, "\n%.*s%.*s\n%*s^", column, start, (int)strcspn(at + 1, "\n"),
              at + 1, column, "");
     const two_particles probe = make(body);
-    OK(pl_system_set_option(probe.system, "backend", backend));
-    const pl_status got = pl_loop_run(probe.loop);
+    OK(pl_system_set_option(probe.system, "backend", backend_for(backend)));
+    const pl_status got = run_to_the_end(probe.system, probe.loop);
     const char *message = pl_last_error();
     if (got != status || !strstr(message, place) || !strstr(message, m->words) ||
         !strstr(message, excerpt))
@@ -153,7 +154,7 @@ static void a_loop_is_usable_after_a_failure(void **state)
     const two_particles probe = pair_probe("F.i[0] += A[(int)index];");
     REFUSED(pl_loop_run(probe.loop), PL_ERROR_BODY, "index");
     OK(pl_loop_set_scalar(probe.loop, "index", 4));
-    REFUSED(pl_loop_run(probe.loop), PL_ERROR_RUN, "out of range");
+    REFUSED(run_to_the_end(probe.system, probe.loop), PL_ERROR_RUN, "out of range");
     OK(pl_loop_set_scalar(probe.loop, "index", 3));
     assert_within(probe_result(probe), 40, 0);
     pl_system_destroy(probe.system);

@@ -1,4 +1,5 @@
 /* Mixed precision, and the floating-point mode inside and outside loops. */
+#include "tests/cuda/backend.h"
 #include "tests/support/boxes.h"
 #include "tests/support/two_particles.h"
 
@@ -161,7 +162,7 @@ static void mixed_refuses_values_outside_floats_range(void **state)
     REFUSED(pl_loop_run(probe.loop), PL_ERROR_ARGUMENT, "`s` is 1e+39");
     /* Float holds this, but not its square. */
     OK(pl_loop_set_scalar(probe.loop, "s", 1e-25));
-    REFUSED(pl_loop_run(probe.loop), PL_ERROR_RUN, "range of float");
+    REFUSED(run_to_the_end(probe.system, probe.loop), PL_ERROR_RUN, "range of float");
     OK(pl_system_set_option(probe.system, "precision", "double"));
     assert_within(probe_result(probe), 1e-50, 1e-64);
     pl_system_destroy(probe.system);
@@ -176,7 +177,7 @@ static void global_sums_are_kept_in_double(void **state)
         pl_loop *loop;
         float total = 0x1p24f;
         OK(pl_system_set_option(system, "precision", "mixed"));
-        OK(pl_system_set_option(system, "backend", pasted ? "serial" : "cpu"));
+        OK(pl_system_set_option(system, "backend", pasted ? "serial" : backend_for("cpu")));
         OK(pl_pair_loop_create(system, "sum", "total[0] += 0.1;", 1.34, &loop));
         OK(pl_loop_bind_array(loop, "total", make_array(system, "total", PL_F32, 1, &total),
                               PL_INC));
@@ -200,6 +201,9 @@ static void count_threads_that_flush(int *count)
 static void denormals_are_flushed_inside_loops_only(void **state)
 {
     (void)state;
+    /* A GPU's doubles keep their denormals. */
+    if (on_gpu())
+        skip();
     omp_set_num_threads(3);
     for (int pasted = 0; pasted < 2; pasted++) {
         const pl_box box = cubic_box(22);

@@ -1,4 +1,5 @@
 /* What access modes, bindings and options mean, and what is refused. */
+#include "tests/cuda/backend.h"
 #include "tests/support/boxes.h"
 #include "tests/support/two_particles.h"
 
@@ -10,7 +11,7 @@ static pl_system *make_row(const char *backend)
     pl_system *system;
     const pl_box box = cubic_box(20);
     OK(pl_system_create(&box, &system));
-    OK(pl_system_set_option(system, "backend", backend));
+    OK(pl_system_set_option(system, "backend", backend_for(backend)));
     add_particles(system, 4, (double[]){9, 1, 1, 10, 1, 1, 11, 1, 1, 10, 10, 10});
     return system;
 }
@@ -76,7 +77,7 @@ static void a_particle_loop_keeps_what_it_does_not_assign(void **state)
         const two_particles probe = particle_probe(
             "if (T.i[0] == 2) R.i[1] = N.i[0]; N.i[0] += N.i[0]; F.i[1] += 1; H[3] += 1;\n"
             "D.i[0] = fmax(D.i[0], Q.i[0] - 3);");
-        OK(pl_system_set_option(probe.system, "backend", backends[b]));
+        OK(pl_system_set_option(probe.system, "backend", backend_for(backends[b])));
         OK(pl_loop_run(probe.loop));
         OK(pl_loop_run(probe.loop));
         for (int k = 0; k < 4; k++)
@@ -98,7 +99,7 @@ static void positions_stay_as_stored_and_j_is_the_near_image(void **state)
         const two_particles probe =
             pair_probe("F.i[0] += P.i[0]; F.i[1] += P.j[0]; F.i[2] += P.j[2];");
         const pl_box box = cubic_box(10);
-        OK(pl_system_set_option(probe.system, "backend", backends[b]));
+        OK(pl_system_set_option(probe.system, "backend", backend_for(backends[b])));
         OK(pl_dat_set_all(pl_system_positions(probe.system), stored, sizeof stored));
         OK(pl_system_set_box(probe.system, &box));
         OK(pl_loop_run(probe.loop));
@@ -116,7 +117,7 @@ static void a_pair_exactly_at_the_cutoff_is_left_out(void **state)
     (void)state;
     for (int b = 0; b < COUNT(backends); b++) {
         const two_particles probe = pair_probe("F.i[0] += 1;");
-        OK(pl_system_set_option(probe.system, "backend", backends[b]));
+        OK(pl_system_set_option(probe.system, "backend", backend_for(backends[b])));
         for (int inside = 0; inside < 2; inside++) {
             const double positions[6] = {0, 0, 0, inside ? nextafter(2, 0) : 2};
             OK(pl_dat_set_all(pl_system_positions(probe.system), positions, sizeof positions));
@@ -192,7 +193,7 @@ static void changes_take_effect_at_the_next_run(void **state)
     (void)state;
     for (int b = 0; b < COUNT(backends); b++) {
         const two_particles probe = pair_probe("F.i[0] += Q.j[0] * s + 1 / c;");
-        OK(pl_system_set_option(probe.system, "backend", backends[b]));
+        OK(pl_system_set_option(probe.system, "backend", backend_for(backends[b])));
         OK(pl_loop_set_constant(probe.loop, "c", 4));
         assert_within(probe_result(probe), 2.75, 0);
         char *source = copy_of_source(probe.loop);

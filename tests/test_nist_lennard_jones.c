@@ -1,5 +1,6 @@
 /* The stock Lennard-Jones loop gives the values of NIST's Standard Reference Simulation Website on
  * every traversal, and forces that are minus the gradient of its energy. */
+#include "tests/cuda/backend.h"
 #include "tests/files.h"
 
 #include <pairloop.h>
@@ -36,7 +37,7 @@ static totals evaluate(const settings *chosen, const char *name, pl_box box, dou
     check(pl_system_create(&box, &system));
     check(pl_system_read(system, path.text, NULL));
     check(pl_system_set_box(system, &box));
-    check(pl_system_set_option(system, "backend", chosen->backend));
+    check(pl_system_set_option(system, "backend", backend_for(chosen->backend)));
     check(pl_system_set_option(system, "strategy", chosen->strategy));
     check(pl_system_set_option(system, "precision", chosen->precision));
 

@@ -1,4 +1,5 @@
 /* Every traversal finds exactly the pairs that a search outside the library finds. */
+#include "tests/cuda/backend.h"
 #include "tests/support/boxes.h"
 
 #include <omp.h>
@@ -33,6 +34,13 @@ static const way ways[] = {{"cpu", "clusters", "double", .half = true},
                            {"cpu", "all-pairs", "double", .half = false},
                            {"serial", "all-pairs", "double", .half = false}};
 enum { WAYS_FOR_LARGE = COUNT(ways) - 2 };
+
+/* On a GPU `list` is the same as `clusters`, and the other back ends have had their turn. */
+static bool is_wanted(const way *w)
+{
+    return !on_gpu() ||
+           (!strcmp(w->backend, "cpu") && !w->reproducible && strcmp(w->strategy, "list") != 0);
+}
 
 typedef struct {
     pl_system *system;
@@ -86,7 +94,7 @@ static subject make_subject(const way *w, const pl_box *box, int count, const do
 {
     subject s = {.way = w};
     OK(pl_system_create(box, &s.system));
-    OK(pl_system_set_option(s.system, "backend", w->backend));
+    OK(pl_system_set_option(s.system, "backend", backend_for(w->backend)));
     OK(pl_system_set_option(s.system, "strategy", w->strategy));
     OK(pl_system_set_option(s.system, "precision", w->precision));
     OK(pl_system_set_option(s.system, "reproducible", w->reproducible ? "1" : "0"));
@@ -122,7 +130,7 @@ static void check(const subject *s, int loop, const oracle *o)
     OK(pl_dat_get_all(pl_system_find_dat(s->system, "S"), sums, count * SUMS * sizeof *sums));
     OK(pl_array_get(pl_system_find_array(s->system, "total"), &total, sizeof total));
     const bool mixed = !strcmp(s->way->precision, "mixed");
-    assert_int_equal(reports(s->loops[loop], "list: half"), s->way->half);
+    assert_int_equal(reports(s->loops[loop], "list: half"), s->way->half && !on_gpu());
     assert_int_equal(reports(s->loops[loop], "arithmetic: float"), mixed);
     for (size_t i = 0; i < count; i++) {
         const tally *t = &o->tallies[i];
@@ -151,6 +159,8 @@ static int64_t check_every_way(const pl_box *box, int count, const double *posit
 {
     const oracle o = consult(box, count, positions, cutoffs[0], label);
     for (int w = 0; w < (count > 3000 ? WAYS_FOR_LARGE : COUNT(ways)); w++) {
+        if (!is_wanted(&ways[w]))
+            continue;
         omp_set_num_threads(1 + (w + label) % 3);
         const subject s = make_subject(&ways[w], box, count, positions);
         check(&s, 0, &o);
@@ -343,7 +353,8 @@ static void in_a_moving_system(void **state)
     (void)state;
     const int seed = setting("PAIRLOOP_TEST_SEED", 1);
     for (int w = 0; w < COUNT(ways); w++)
-        follow(&ways[w], seed + w, 300, 80);
+        if (is_wanted(&ways[w]))
+            follow(&ways[w], seed + w, 300, 80);
     for (int w = 1; w < 3; w++)
         follow(&ways[w], seed + w, 12000, 15);
 }

@@ -1,5 +1,6 @@
 /* Random bodies on random boxes give the pasted body's results over all pairs, however they run.
  * PAIRLOOP_TEST_SEED is the first body's seed, and PAIRLOOP_TEST_CASES the number of bodies. */
+#include "tests/cuda/backend.h"
 #include "tests/support/boxes.h"
 #include "tests/support/random_body.h"
 
@@ -148,13 +149,13 @@ static void compare_every_way(trial *t, coverage *seen)
     OK(pl_system_set_option(t->system, "precision", "double"));
     assert_true(reports(t->loop, "body: pasted"));
     run(t, t->expected);
-    OK(pl_system_set_option(t->system, "backend", "cpu"));
+    OK(pl_system_set_option(t->system, "backend", backend_for("cpu")));
     for (int way = 0; way < (t->is_pair ? 2 * COUNT(strategies) : 2); way++) {
         OK(pl_system_set_option(t->system, "strategy", strategies[way / 2]));
         OK(pl_system_set_option(t->system, "precision", way % 2 ? "mixed" : "double"));
         if (!reports(t->loop, "body: vectorised"))
             FAIL("seed %d:\n%s\n%s", t->seed, report_of(t->loop), t->body);
-        for (int threads = 1; threads <= 3; threads++) {
+        for (int threads = 1; threads <= (on_gpu() ? 1 : 3); threads++) {
             omp_set_num_threads(threads);
             run(t, results);
             compare(t, results);
@@ -196,7 +197,7 @@ static void pair_bodies_agree_with_the_pasted_body(void **state)
     const coverage seen = try_bodies(true);
     /* A short run, as when one seed is tried again, need not meet every kind of code. */
     if (setting("PAIRLOOP_TEST_CASES", DEFAULT_CASES) >= DEFAULT_CASES) {
-        assert_true(seen.half);
+        assert_true(seen.half || on_gpu());
         assert_true(seen.full);
         assert_true(seen.in_float);
     }
