@@ -28,6 +28,7 @@ program test_fortran
   type(pl_dat) :: sums, counts, found
   type(pl_array) :: total
   type(pl_loop) :: loop
+  type(pl_sequence) :: twice
   type(c_funptr) :: visit
   character(:), allocatable :: text
   character(20) :: padded = "sums"
@@ -83,6 +84,13 @@ program test_fortran
   call ok(pl_loop_run(loop))
   call ok(pl_dat_export(sums, member(PL_F64, c_loc(atoms(1)%sum)), PL_INC))
   call expect(all(near(atoms%sum, [-2.75_dp, 4.75_dp])), "views of a derived type")
+
+  call ok(pl_loop_bind_array(loop, "T", total, PL_INC))
+  call ok(pl_array_set(total, 0.0_dp))
+  call ok(pl_sequence_create(system, 2, [loop, loop], twice))
+  call ok(pl_sequence_run(twice))
+  call ok(pl_array_get(total, value))
+  call expect(near(value, 9.0_dp), "a list of handles")
 
   call ok(pl_loop_get_report(loop, text))
   call expect(index(text, "loop: sum" // new_line("a")) == 1, "borrowed text")
