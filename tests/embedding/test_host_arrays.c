@@ -179,6 +179,8 @@ static void forces_are_right_whatever_the_host_and_the_system_rearrange(void **s
 static void reordering_moving_and_wrapping_keep_the_lists(void **state)
 {
     host *h = *state;
+    /* Tuning is free to rebuild. */
+    OK(pl_system_set_option(h->system, "strategy", "clusters"));
     import_with_charges(h);
     run_and_check(h, PL_WRITE);
     const double rebuilds = reported_number(h->loop, "rebuilds: ");
