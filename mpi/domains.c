@@ -7,7 +7,10 @@
 enum { MAX_BISECTIONS = 80, PATIENCE = 10 };
 
 /* Shares of a group's particles, and of the mean load. */
-static const double cut_tolerance = 1e-3, tolerated_load = 1.05, worsening = 1.1;
+static const double cut_tolerance = 1e-3, worsening = 1.1;
+
+/* What moving the cuts costs, with a margin, in the work between two migrations. */
+static const double cost_of_balance = 0.3;
 
 /* A group is a run of ranks that share a part of space. Threes keep 27 ranks in a regular grid. */
 static int parts_of(int ranks)
@@ -178,6 +181,7 @@ pl_status pl_domains_balance(pl_domains *domains, pl_team *team, const pl_point 
         while (cut_groups(&b))
             continue;
         domains->migrations_since = 0;
+        domains->waste = 0;
     }
     free(b.sizes);
     free(b.bounds);
@@ -186,12 +190,13 @@ pl_status pl_domains_balance(pl_domains *domains, pl_team *team, const pl_point 
     return status;
 }
 
-/* A lattice, or a handful of particles, cannot be cut evenly, and trying every time would be waste.
- */
-bool pl_domains_need_balance(const pl_domains *domains, double load)
+/* A small excess is borne until the others' waiting has cost as much as curing it. A lattice, or a
+ * handful of particles, cannot be cut evenly, so only a sudden rise is met without patience. */
+bool pl_domains_need_balance(pl_domains *domains, double load)
 {
-    return load > tolerated_load &&
-           (domains->migrations_since >= PATIENCE || load > worsening * domains->achieved_load);
+    domains->waste += load - 1;
+    return load > worsening * domains->achieved_load ||
+           (domains->waste > cost_of_balance && domains->migrations_since >= PATIENCE);
 }
 
 void pl_domains_free(pl_domains *domains)

@@ -19,6 +19,7 @@ typedef struct {
     PL_BUFFER_OF(pl_cut) cuts; /* by rank: the cut between the ranks below it and the rest */
     double achieved_load;      /* the fullest rank's share over the mean, after the last balance */
     int migrations_since;
+    double waste; /* the sum of the excess loads since then */
 } pl_domains;
 
 /* Collective: places the cuts for all ranks' wrapped points, and gives each point's owner. */
@@ -27,8 +28,9 @@ pl_status pl_domains_balance(pl_domains *domains, pl_team *team, const pl_point 
 
 int pl_domains_owner(const pl_domains *domains, const pl_point *point);
 
-/* Whether moving the cuts is worth its cost, when the fullest rank has `load` times the mean. */
-bool pl_domains_need_balance(const pl_domains *domains, double load);
+/* At each migration: whether moving the cuts is worth its cost, when the fullest rank has `load`
+ * times the mean. */
+bool pl_domains_need_balance(pl_domains *domains, double load);
 
 void pl_domains_free(pl_domains *domains);
 

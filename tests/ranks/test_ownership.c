@@ -141,6 +141,31 @@ static void cuts_follow_a_droplet_and_a_slab(void **state)
     }
 }
 
+/* A hundredth of the particles gather in one place, which leaves one rank a few percent fuller. */
+static void a_small_excess_is_evened_out_if_it_lasts(void **state)
+{
+    (void)state;
+    pl_system *system = lattice(16);
+    OK(pl_system_set_option(system, "skin", "0"));
+    pl_loop *count = new_counter(system, 0.4);
+    pl_loop *move = new_loop(system,
+                             "for (int k = 0; k < 3; k++) P.i[k] = step && I.i[0] % 100 == 0"
+                             " ? 4 + sin(I.i[0] * (k + 1.7)) + 1e-9 * step"
+                             " : 8 + 8 * sin(I.i[0] * I.i[0] * (k + 1.7));",
+                             0, "PI", PL_RW);
+    int64_t fullest[2];
+    for (int step = 0; step < 25; step++) {
+        OK(pl_loop_set_scalar(move, "step", step));
+        OK(pl_loop_run(move));
+        OK(pl_loop_run(count));
+        fullest[step > 1] = pl_particles_count_local(system) * pl_system_rank_count(system);
+    }
+    OK(pl_system_reduce(system, PL_MAX, PL_I64, fullest, sizeof fullest));
+    assert_in_range(fullest[0], 4096 * 1015 / 1000, 4096 * 1050 / 1000);
+    assert_in_range(fullest[1], 4096, 4096 * 1005 / 1000);
+    pl_system_destroy(system);
+}
+
 static void particles_may_jump_anywhere(void **state)
 {
     (void)state;
@@ -206,6 +231,7 @@ int main(void)
         cmocka_unit_test(given_ids_are_ordered_across_ranks),
         cmocka_unit_test(every_id_keeps_its_data_through_10000_hot_steps),
         cmocka_unit_test(cuts_follow_a_droplet_and_a_slab),
+        cmocka_unit_test(a_small_excess_is_evened_out_if_it_lasts),
         cmocka_unit_test(particles_may_jump_anywhere),
         cmocka_unit_test(ranks_may_be_empty_and_halos_wider_than_the_box),
         cmocka_unit_test(systems_on_different_communicators_coexist),
