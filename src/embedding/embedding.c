@@ -75,7 +75,9 @@ pl_status pl_particles_import(pl_system *system, int64_t count, const pl_view *i
         PL_TRY(start(system));
     pl_embedding *embedding = system->embedding;
     PL_TRY(catch_up(embedding));
-    const pl_status status = check_particles(count, ids, positions);
+    pl_status status = check_particles(count, ids, positions);
+    if (status == PL_OK)
+        status = pl_dat_fetch(embedding->links);
     const bool has_changed = status == PL_OK && !is_unchanged(embedding, (int)count, ids);
     pl_ballot ballot = {.fingerprint = pl_fingerprint_text(0, __func__),
                         .largest = {{has_changed}}};
@@ -100,6 +102,10 @@ static pl_status move_dat(pl_dat *dat, const pl_view *values, pl_view_use use, p
                        "the host's order of \"%s\" is not known: pl_particles_import must succeed "
                        "first, and again after particles are added or removed",
                        pl_label(dat->name));
+    if (status == PL_OK)
+        status = pl_dat_fetch(embedding->links);
+    if (status == PL_OK && use != VIEW_READ)
+        status = pl_dat_fetch(dat);
     if (status == PL_OK && use != VIEW_READ)
         status = pl_system_take_failure(system);
     if (status == PL_OK)

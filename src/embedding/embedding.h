@@ -45,7 +45,8 @@ pl_status pl_embedding_link(pl_embedding *embedding);
 /* On this rank alone: makes room to move rows of that size. */
 pl_status pl_embedding_reserve(pl_embedding *embedding, size_t row_bytes);
 
-/* Copies between the view and the system's `rows`, which have the shape of `like`. */
+/* Copies between the view and the system's `rows`, which have the shape of `like`. The caller has
+ * fetched the links, and the rows if they are read. */
 void pl_embedding_move(pl_embedding *embedding, pl_view_use use, const pl_view *view, void *rows,
                        const pl_dat *like);
 

@@ -41,10 +41,11 @@ pl_status pl_embedding_link(pl_embedding *embedding)
     /* The links serve as the route's input in turn. */
     int *links = embedding->links->rows.data;
     embedding->is_matched = false;
+    const pl_status fetched = pl_dat_fetch(embedding->homes);
     pl_dat_touch(embedding->links);
     for (int row = 0; row < count; row++)
         links[row] = homes[row].rank == rank ? -1 : homes[row].rank;
-    PL_TRY(pl_route_plan(route, system->team, links, count, PL_OK));
+    PL_TRY(pl_route_plan(route, system->team, links, count, fetched));
     for (int row = 0; row < count; row++)
         links[row] = homes[row].index;
     const pl_status status = reserve_maps(embedding);

@@ -292,6 +292,10 @@ static pl_status match(matching *m, const pl_view *ids, const pl_view *positions
     pl_status status = read_ids(m, ids, pl_team_sum_below(team, m->count));
     if (status == PL_OK)
         status = match_within_rank(m);
+    if (status == PL_OK)
+        status = pl_dat_fetch(embedding->homes);
+    if (status == PL_OK)
+        status = pl_dat_fetch(m->system->ids);
     PL_TRY(pl_team_agree(team, status));
     update_homes(m);
     bool any[2];
