@@ -1,5 +1,4 @@
 /* Describes what a system runs on, and joins values over its ranks. */
-#include "gen/jit/cache.h"
 #include "gen/jit/compiler.h"
 #include "gen/widths.h"
 #include "src/backend.h"
@@ -28,7 +27,7 @@ static pl_status describe(const pl_system *system, pl_text *text)
                        gpu.architecture);
     else
         pl_text_printf(text, "gpu: none (%s)\n", pl_last_error());
-    if (pl_cache_open(&cache) == PL_OK)
+    if (pl_cache_get_folder(cache.text, sizeof cache.text) == PL_OK)
         pl_text_printf(text, "cache: %s\n", cache.text);
     else
         pl_text_printf(text, "cache: none (%s)\n", pl_last_error());

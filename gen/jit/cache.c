@@ -121,14 +121,6 @@ pl_status pl_cache_find(pl_cache *cache)
     return PL_OK;
 }
 
-pl_status pl_cache_open(pl_path *folder)
-{
-    pl_cache cache;
-    PL_TRY(pl_cache_find(&cache));
-    *folder = cache.folders[0];
-    return PL_OK;
-}
-
 pl_status pl_cache_take_key(pl_text *key, pl_hash *hash)
 {
     *hash = pl_hash_text(key);

@@ -21,9 +21,6 @@ typedef struct {
 /* Finds or makes the cache's folders, and checks them. */
 pl_status pl_cache_find(pl_cache *cache);
 
-/* The same, giving only the first folder. */
-pl_status pl_cache_open(pl_path *folder);
-
 /* Hashes a key's text into the name of its folder, and frees the text. */
 pl_status pl_cache_take_key(pl_text *key, pl_hash *hash);
 
