@@ -26,26 +26,27 @@ pl_status pl_check_vector_bits(void)
     return PL_OK;
 }
 
-static int register_bits(void)
+static int register_bits(bool in_float)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         return 512;
-    if (__builtin_cpu_supports("avx2"))
+    /* Without AVX2, the integers beside floats have no operations of that width. */
+    if (in_float ? __builtin_cpu_supports("avx2") : __builtin_cpu_supports("avx"))
         return 256;
 #endif
+    (void)in_float;
     return 128;
 }
 
-/* A vector is never less than a cluster, so at 128 bits one of doubles takes two registers. */
 static int lanes_in(int bits, bool in_float)
 {
-    return bits == 128 ? PL_CLUSTER : bits / (in_float ? 32 : 64);
+    return bits / (in_float ? 32 : 64);
 }
 
 int pl_vector_widths(bool in_float, int lanes[2])
 {
-    const int forced = forced_bits(), bits = forced > 0 ? forced : register_bits();
+    const int forced = forced_bits(), bits = forced > 0 ? forced : register_bits(in_float);
     lanes[0] = lanes_in(bits, in_float);
     /* Some CPUs lower their clock for 512 bits, and the larger tile has more idle lanes. */
     lanes[1] = lanes_in(256, in_float);

@@ -43,8 +43,10 @@ static void print_types(pair_printer *p, const shape_printer *shape)
         shape->sums_members(p);
     pl_text_line(text, "} sums_t;\n");
     pl_text_line(text, "typedef struct {");
+    /* Ranks send each other totals, and a vector's own alignment depends on the CPU. */
     FOR_EACH_DAT_OUTPUT (o, p)
-        pl_text_line(text, "q%s %s;", pl_type_spelling(o->type), o->name);
+        pl_text_line(text, "_Alignas(%d) q%s %s;", PL_CLUSTER * pl_ir_bits(o->type) / 8,
+                     pl_type_spelling(o->type), o->name);
     pl_text_line(text, "} totals_t;\n");
 }
 
@@ -128,11 +130,10 @@ void pl_print_pairs(const pair_printer *printer, const shape_printer *shape)
     pl_text *text = p->body.text;
     p->body.printed = copy_of(graph->context, p->body.printed, graph->node_count);
     p->body.loop_printed = copy_of(graph->context, p->body.loop_printed, graph->loop_count);
-    /* On x86 only the second operand can come from memory, and the negation costs nothing. */
     for (int axis = 0; axis < 3; axis++)
         pl_text_line(text,
                      graph->exact ? "const vreal dr%d = xj[%d] - xi%d;"
-                                  : "const vreal dr%d = -(xi%d - xj[%d]);",
+                                  : "const vreal dr%d = pl_separation(xi%d, xj[%d]);",
                      axis, axis, axis);
     pl_text_line(text, "const vreal r2 = dr0 * dr0 + dr1 * dr1 + dr2 * dr2;");
     pl_text_line(text, "const vmask active = pl_mask(r2 < limit);");
@@ -165,8 +166,8 @@ static void print_row(pair_printer *p, const shape_printer *shape, double cutoff
     pl_text_line(text, "/* iterate, and gather j */");
     pl_text_line(text, "const vreal row_limit = pl_limit(xi0, %s);",
                  pl_spell_real(p->body.context, cutoff2));
-    pl_text_line(text,
-                 "const int *entry = entries + rows->begin, *const last = entries + rows->end;");
+    pl_text_line(
+        text, "const int *const begin = entries + rows->begin, *const last = entries + rows->end;");
     shape->iterate(p);
 
     pl_text_line(text, "/* reduce */");

@@ -48,13 +48,13 @@ void pl_print_prepare(const pair_printer *p, const shape_printer *shape)
         text, "static void prepare(pl_frame *frame, gathered_t *restrict gathered, i64 count)\n{");
     pl_print_pointers(&own.body);
     pl_print_level(&own.body, LEVEL_UNIFORM);
-    pl_text_line(text, "for (i64 j = 0; j < count; j++) {");
+    pl_text_line(text, "for (i64 j = 0; j < count; j++) PL_EACH_PART {");
     pl_text_line(text, "const gathered_t *const other = gathered + j;");
     pl_print_fields(&own, shape, IR_FIELD_J);
     for (const field *f = p->prepared; f; f = f->next) {
         const char *value = pl_print_node(&own.body, f->node);
-        pl_text_line(text, "gathered[j].%s = pl_quad_of(q%s, %s, 0);", f->name,
-                     pl_type_spelling(f->node->type), value);
+        pl_text_line(text, "pl_keep_j(%s, gathered[j].%s, %s);", pl_type_spelling(f->node->type),
+                     f->name, value);
     }
     pl_text_line(text, "}");
     pl_text_line(text, "}\n");

@@ -31,7 +31,7 @@ typedef struct {
     void (*clear_sums)(pair_printer *p);
     /* The vector of a member of `gathered_t` for row `row` of cluster `c`. */
     const char *(*load_i)(pair_printer *p, const char *type, const char *member);
-    /* Prints the loop over the row's entries, which defines `xj[3]` and `limit` for pl_print_pairs.
+    /* Prints the loop from `begin` to `last`, which defines `xj[3]` and `limit` for pl_print_pairs.
      */
     void (*iterate)(pair_printer *p);
     const char *(*load_j)(pair_printer *p, const char *type, const char *member);

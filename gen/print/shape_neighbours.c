@@ -77,7 +77,7 @@ static void iterate(pair_printer *p)
 {
     pl_text *text = p->body.text;
     pl_text_line(text, "const vreal limit = row_limit;");
-    pl_text_line(text, "for (; entry < last; entry += PL_LANES) {");
+    pl_text_line(text, "for (const int *entry = begin; entry < last; entry += PL_LANES) {");
     pl_text_line(text, "const i64 j[] = {pl_lanes(PL_STRIDED, entry, 1)};");
     pl_text_line(text, "vreal xj[4];");
     pl_text_line(text, "pl_load_rows(xj, gathered, j, position);");

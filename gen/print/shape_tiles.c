@@ -12,7 +12,7 @@ static void gathered_members(pair_printer *p)
 static void sums_members(pair_printer *p)
 {
     FOR_EACH_DAT_OUTPUT (o, p)
-        pl_text_line(p->body.text, "v%s %s;", pl_type_spelling(o->type), o->name);
+        pl_text_line(p->body.text, "v%s %s[PL_PARTS];", pl_type_spelling(o->type), o->name);
 }
 
 static void store_cluster(pair_printer *p)
@@ -26,7 +26,7 @@ static void store_cluster(pair_printer *p)
 static void clear_sums(pair_printer *p)
 {
     FOR_EACH_DAT_OUTPUT (o, p)
-        pl_text_line(p->body.text, "empty.%s = pl_splat(v%s, %s);", o->name,
+        pl_text_line(p->body.text, "PL_EACH_PART empty.%s[part] = pl_splat(v%s, %s);", o->name,
                      pl_type_spelling(o->type), pl_identity_spelling(&p->body, o));
 }
 
@@ -41,7 +41,7 @@ static void print_tile(pair_printer *p)
     pl_text_line(text, "const gathered_t *const other = pl_record(gathered, *entry);");
     pl_text_line(text, "vreal xj[3];");
     for (int axis = 0; axis < 3; axis++)
-        pl_text_line(text, "xj[%d] = pl_spread_position(other->position[%d]);", axis, axis);
+        pl_text_line(text, "xj[%d] = pl_spread_real(other->position[%d]);", axis, axis);
     pl_print_pairs(p, &pl_tile_printer);
     pl_text_line(text, "}");
 }
@@ -52,7 +52,9 @@ static void iterate(pair_printer *p)
 {
     enum { MOST_TO_PRINT_TWICE = 60 };
     pl_text *text = p->body.text;
-    pl_text_line(text, "vreal limit = pl_own_limit(row_limit, row);");
+    pl_text_line(text, "PL_EACH_PART {");
+    pl_text_line(text, "const int *entry = begin;");
+    pl_text_line(text, "vreal limit = pl_own_limit(row_limit, row, part);");
     if (p->cost > MOST_TO_PRINT_TWICE) {
         pl_text_line(text, "for (; entry < last; entry++, limit = row_limit) {");
     } else {
@@ -61,25 +63,27 @@ static void iterate(pair_printer *p)
         pl_text_line(text, "for (limit = row_limit; ++entry < last;) {");
     }
     print_tile(p);
+    pl_text_line(text, "}");
 }
 
 static const char *load_j(pair_printer *p, const char *type, const char *member)
 {
-    (void)type;
-    return pl_format(p->body.context, "pl_spread_j(other->%s)", member);
+    if (!strcmp(type, p->in_float ? "f32" : "f64"))
+        return pl_format(p->body.context, "pl_spread_real(other->%s)", member);
+    return pl_format(p->body.context, "pl_spread_j(%s, other->%s)", type, member);
 }
 
 static void store_j(pair_printer *p)
 {
     pl_text_line(p->body.text, "sums_t *const others = pl_record(sums, *entry);");
     FOR_EACH_DAT_OUTPUT (o, p)
-        pl_text_line(p->body.text, "others->%s = pl_%s(others->%s, %sj);", o->name, o->join,
-                     o->name, o->name);
+        pl_text_line(p->body.text, "others->%s[part] = pl_%s(others->%s[part], %sj);", o->name,
+                     o->join, o->name, o->name);
 }
 
 static const char *sums_of_cluster(pair_printer *p, const output *o)
 {
-    return pl_format(p->body.context, "pl_join_quads(pl_%s, sums[c].%s)", o->join, o->name);
+    return pl_format(p->body.context, "pl_join_parts(pl_%s, sums[c].%s)", o->join, o->name);
 }
 
 const shape_printer pl_tile_printer = {pl_runtime_tiles, 1,          gathered_members, sums_members,

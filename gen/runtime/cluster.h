@@ -1,7 +1,9 @@
 /* Moving values between vectors and clusters, for every vectorised pair loop. */
 
 /* One value for each quad of lanes, joined lane by lane. */
-#if PL_LANES == 4
+#if PL_LANES == 2
+#define pl_join_quads(join, x) pl_part(x, 0)
+#elif PL_LANES == 4
 #define pl_join_quads(join, x) (x)
 #elif PL_LANES == 8
 #define pl_join_quads(join, x) join(pl_low(x), pl_high(x))
@@ -14,7 +16,13 @@
     })
 #endif
 
-/* Lane k of the result joins the four lanes of quads[k]. */
+/* Lane k of the result joins the lanes of quads[k]: all four, or the two that a vector has. */
+#if PL_LANES == 2
+#define PL_LANE_OF(k, quads, lane) (quads)[k][lane]
+#define pl_join_across(join, quads)                                                                \
+    join(((__typeof__(quads[0])){pl_quad(PL_LANE_OF, quads, 0)}),                                  \
+         ((__typeof__(quads[0])){pl_quad(PL_LANE_OF, quads, 1)}))
+#else
 #define pl_join_across(join, quads)                                                                \
     ({                                                                                             \
         const __auto_type front = join(pl_shuffle(quads[0], quads[1], 0, 4, 2, 6),                 \
@@ -23,6 +31,7 @@
                                       pl_shuffle(quads[2], quads[3], 1, 5, 3, 7));                 \
         join(pl_shuffle(front, back, 0, 1, 4, 5), pl_shuffle(front, back, 2, 3, 6, 7));            \
     })
+#endif
 
 #define pl_gather_column(type, base, particles, stride)                                            \
     ((type){pl_quad(PL_INDEXED, base, particles, stride)})

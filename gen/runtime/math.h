@@ -52,7 +52,21 @@
     PL_LANEWISE_UNARY(type, ceil##suffix)                                                          \
     PL_LANEWISE_UNARY(type, trunc##suffix)
 
-#if defined(__AVX__) && PL_LANES == 4
+/* A 4 asks for the rounding mode in force. */
+#ifdef __clang__
+#define PL_SQRT_512(form, x) __builtin_ia32_sqrt##form##512(x, 4)
+#else
+#define PL_SQRT_512(form, x) __builtin_ia32_sqrt##form##512_mask(x, x, -1, 4)
+#endif
+#define PL_ROUND_512(form, x, how) __builtin_ia32_rndscale##form##_mask(x, how, x, -1, 4)
+
+#if defined(__AVX512DQ__) && PL_LANES == 8
+#define pl_sqrt(x) PL_SQRT_512(pd, x)
+#define pl_rint(x) PL_ROUND_512(pd, x, 8)
+#define pl_floor(x) PL_ROUND_512(pd, x, 9)
+#define pl_ceil(x) PL_ROUND_512(pd, x, 10)
+#define pl_trunc(x) PL_ROUND_512(pd, x, 11)
+#elif defined(__AVX__) && PL_LANES == 4
 #define pl_sqrt(x) __builtin_ia32_sqrtpd256(x)
 #define pl_rint(x) __builtin_ia32_roundpd256(x, 8)
 #define pl_floor(x) __builtin_ia32_roundpd256(x, 9)
@@ -62,7 +76,13 @@
 PL_DEFINE_LANEWISE(f64, )
 #endif
 
-#if defined(__AVX__) && PL_LANES == 8
+#if defined(__AVX512DQ__) && PL_LANES == 16
+#define pl_sqrtf(x) PL_SQRT_512(ps, x)
+#define pl_rintf(x) PL_ROUND_512(ps, x, 8)
+#define pl_floorf(x) PL_ROUND_512(ps, x, 9)
+#define pl_ceilf(x) PL_ROUND_512(ps, x, 10)
+#define pl_truncf(x) PL_ROUND_512(ps, x, 11)
+#elif defined(__AVX__) && PL_LANES == 8
 #define pl_sqrtf(x) __builtin_ia32_sqrtps256(x)
 #define pl_rintf(x) __builtin_ia32_roundps256(x, 8)
 #define pl_floorf(x) __builtin_ia32_roundps256(x, 9)
@@ -120,12 +140,20 @@ static const double pl_twice_inverse_factorial[] = {2,
         pl_select(raised > high, high, raised);                                                    \
     })
 
-#if defined(__AVX__) && PL_LANES == 4
+#define PL_CLAMP_512(form, x, low, high)                                                           \
+    __builtin_ia32_min##form##512_mask(high, __builtin_ia32_max##form##512_mask(low, x, x, -1, 4), \
+                                       x, -1, 4)
+
+#if defined(__AVX512DQ__) && PL_LANES == 8 && !defined(__clang__)
+#define pl_clamp(...) PL_CLAMP_512(pd, __VA_ARGS__)
+#elif defined(__AVX__) && PL_LANES == 4
 #define pl_clamp(x, low, high) __builtin_ia32_minpd256(high, __builtin_ia32_maxpd256(low, x))
 #else
 #define pl_clamp PL_CLAMP
 #endif
-#if defined(__AVX__) && PL_LANES == 8
+#if defined(__AVX512DQ__) && PL_LANES == 16 && !defined(__clang__)
+#define pl_clampf(...) PL_CLAMP_512(ps, __VA_ARGS__)
+#elif defined(__AVX__) && PL_LANES == 8
 #define pl_clampf(x, low, high) __builtin_ia32_minps256(high, __builtin_ia32_maxps256(low, x))
 #else
 #define pl_clampf PL_CLAMP

@@ -1,7 +1,18 @@
-/* Vector types and operations for generated code, given PL_LANES (4, 8 or 16) and PL_FLOAT (0, 1).
- * A `v` type has PL_LANES lanes; a `q` type has four, one for each particle of a cluster. */
+/* Vector types and operations for generated code, given PL_LANES (2, 4, 8 or 16) and PL_FLOAT
+ * (0 or 1). A `v` type has PL_LANES lanes; a `q` type has four, one for each particle of a cluster.
+ */
 
+#define PL_BITS (PL_LANES * (PL_FLOAT ? 32 : 64))
+#if PL_BITS == 512 && defined(__AVX512DQ__)
+#define PL_AVX512
+#endif
+
+/* Unless told, Clang splits 512-bit vectors in two. */
+#if defined(PL_AVX512) && defined(__clang__)
+#define PL_INLINE static inline __attribute__((always_inline, unused, min_vector_width(512)))
+#else
 #define PL_INLINE static inline __attribute__((always_inline, unused))
+#endif
 
 #define PL_DEFINE_TYPES(name, type)                                                                \
     typedef type name;                                                                             \
@@ -27,7 +38,9 @@ PL_DEFINE_TYPES(mask, long long);
 #define PL_QUAD_AT(k, f, ...)                                                                      \
     f(k, __VA_ARGS__), f(k + 1, __VA_ARGS__), f(k + 2, __VA_ARGS__), f(k + 3, __VA_ARGS__)
 #define PL_EIGHT_AT(k, ...) PL_QUAD_AT(k, __VA_ARGS__), PL_QUAD_AT(k + 4, __VA_ARGS__)
-#if PL_LANES == 4
+#if PL_LANES == 2
+#define pl_lanes(f, ...) f(0, __VA_ARGS__), f(1, __VA_ARGS__)
+#elif PL_LANES == 4
 #define pl_lanes pl_quad
 #define pl_quads(f, ...) f(0, __VA_ARGS__)
 #elif PL_LANES == 8
@@ -57,14 +70,23 @@ PL_DEFINE_TYPES(mask, long long);
 #define pl_shuffle __builtin_shufflevector
 #define pl_low(x) pl_shuffle(x, x, 0, 1, 2, 3)
 #define pl_high(x) pl_shuffle(x, x, 4, 5, 6, 7)
-#define pl_part(x, k) pl_shuffle(x, x, PL_QUAD_AT(4 * (k), PL_NUMBER, 0))
-/* Quad k, lane by lane. GCC 12 can crash on pl_part of integers that have changed their sign. */
-#define PL_FROM(lane, x, first) (x)[(first) + (lane)]
+
+/* Quad k. Two lanes make one by coming twice. */
+#define PL_WRAPPED(lane, unused) ((lane) % PL_LANES)
+#define pl_part(x, k) pl_shuffle(x, x, PL_QUAD_AT(4 * (k), PL_WRAPPED, 0))
+/* The same, lane by lane. GCC 12 can crash on pl_part of integers that have changed their sign. */
+#define PL_FROM(lane, x, first) (x)[((first) + (lane)) % PL_LANES]
 #define pl_quad_of(type, x, k) ((type){pl_quad(PL_FROM, x, 4 * (k))})
 #define pl_concatenate(a, b) pl_shuffle(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
 
 /* The vector whose quad k is f(k, ...). */
-#if PL_LANES == 4
+#if PL_LANES == 2
+#define pl_from_quads(f, ...)                                                                      \
+    ({                                                                                             \
+        const __auto_type only = f(0, __VA_ARGS__);                                                \
+        pl_shuffle(only, only, 0, 1);                                                              \
+    })
+#elif PL_LANES == 4
 #define pl_from_quads(f, ...) f(0, __VA_ARGS__)
 #elif PL_LANES == 8
 #define pl_from_quads(f, ...) pl_concatenate(f(0, __VA_ARGS__), f(1, __VA_ARGS__))
@@ -74,13 +96,48 @@ PL_DEFINE_TYPES(mask, long long);
                pl_concatenate(f(2, __VA_ARGS__), f(3, __VA_ARGS__)), pl_lanes(PL_NUMBER, 0))
 #endif
 
-#define pl_select(mask, if_set, if_clear)                                                          \
+/* Puts a quad of reals from memory into those quads of `x` that `lanes` has bits for, which GCC
+ * does not find by itself. */
+#if defined(PL_AVX512) && !defined(__clang__) && PL_FLOAT
+#define pl_broadcast(quad, x, lanes) __builtin_ia32_broadcastf32x4_512(quad, x, lanes)
+#elif defined(PL_AVX512) && !defined(__clang__)
+#define pl_broadcast(quad, x, lanes) __builtin_ia32_broadcastf64x4_512(quad, x, lanes)
+#endif
+
+#define PL_BLEND(mask, if_set, if_clear)                                                           \
     ({                                                                                             \
         const __auto_type set = (if_set);                                                          \
         typedef __typeof__(set == set) bits;                                                       \
         const bits chosen = pl_convert(bits, mask);                                                \
         (__typeof__(set))((chosen & (bits)set) | (~chosen & (bits)(if_clear)));                    \
     })
+
+/* Clang does not find the mask register when a mask has several uses. */
+#if defined(PL_AVX512) && defined(__clang__)
+PL_INLINE vreal pl_select_real(vmask mask, vreal if_set, vreal if_clear)
+{
+#if PL_FLOAT
+    return __builtin_ia32_selectps_512(__builtin_ia32_cvtd2mask512(mask), if_set, if_clear);
+#else
+    return __builtin_ia32_selectpd_512(__builtin_ia32_cvtq2mask512(mask), if_set, if_clear);
+#endif
+}
+
+/* Both branches must be valid for every type. */
+#define PL_IF_REAL(x, a, b) _Generic(x, vreal : a, default : b)
+#define pl_select(mask, if_set, if_clear)                                                          \
+    ({                                                                                             \
+        const __auto_type where = (mask);                                                          \
+        const __auto_type first = (if_set), second = (__typeof__(first))(if_clear);                \
+        PL_IF_REAL(first,                                                                          \
+                   pl_select_real(pl_mask(PL_IF_REAL(first, where, (vmask){0})),                   \
+                                  PL_IF_REAL(first, first, (vreal){0}),                            \
+                                  PL_IF_REAL(first, second, (vreal){0})),                          \
+                   PL_BLEND(where, first, second));                                                \
+    })
+#else
+#define pl_select PL_BLEND
+#endif
 
 /* The joins of reductions. `total` is never NaN, and a NaN `x` leaves it alone. */
 #define PL_CHOOSE(total, x, beats)                                                                 \
@@ -102,14 +159,19 @@ PL_DEFINE_TYPES(mask, long long);
 
 PL_INLINE int pl_any(vmask lanes)
 {
-#if defined(__AVX__) && PL_FLOAT && PL_LANES == 8
+#if defined(PL_AVX512)
+    typedef int words __attribute__((vector_size(64)));
+    return __builtin_ia32_cvtd2mask512((words)lanes);
+#elif PL_BITS == 256 && defined(__AVX__) && PL_FLOAT
     return __builtin_ia32_movmskps256((vf32)lanes);
-#elif defined(__AVX__) && !PL_FLOAT && PL_LANES == 4
+#elif PL_BITS == 256 && defined(__AVX__)
     return __builtin_ia32_movmskpd256((vf64)lanes);
 #else
-    mask any = 0;
-    PL_EACH_LANE
-        any |= lanes[lane];
+    typedef u64 words __attribute__((vector_size(sizeof lanes)));
+    u64 any = 0;
+#pragma GCC unroll 8
+    for (int k = 0; k < PL_BITS / 64; k++)
+        any |= ((words)lanes)[k];
     return any != 0;
 #endif
 }
