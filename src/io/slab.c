@@ -5,7 +5,7 @@
 
 pl_status pl_slab_plan(pl_slab *slab, pl_system *system)
 {
-    PL_TRY(pl_system_settle(system));
+    PL_TRY(pl_system_fetch(system));
     slab->share = pl_share_of(system->team, system->total);
     const int64_t *places = system->places->rows.data;
     const int64_t size = pl_share_size(system->team, system->total);

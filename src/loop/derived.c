@@ -14,7 +14,10 @@ static bool take_if_stale(pl_binding *binding)
 
 bool pl_table_is_symmetric(const pl_loop *loop, int symbol)
 {
-    const pl_array *array = loop->bindings[symbol].array;
+    pl_array *array = loop->bindings[symbol].array;
+    /* A GPU that cannot give the values back has failed for good, and the run will say so. */
+    if (pl_array_fetch(array) != PL_OK)
+        return loop->kernel.symbols[symbol].integer;
     const size_t side = (size_t)loop->kernel.symbols[symbol].length;
     const size_t size = pl_type_bytes(array->type);
     const char *values = array->values;

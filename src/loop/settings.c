@@ -119,13 +119,10 @@ pl_status pl_bonds_check_found(pl_loop *loop)
     for (int row = 0; row < system->count; row++) {
         const int64_t expected = *(const int64_t *)pl_row_of(bonds, row);
         if (found[row] != expected)
-            return pl_system_defer(
-                system, PL_FAIL(PL_ERROR_RUN,
-                                "loop \"%s\": particle %" PRId64 " has %" PRId64
-                                " bonds, but %d within the cutoff: "
-                                "one is stretched too far, or its partner is gone",
-                                loop->kernel.name, *(const int64_t *)pl_row_of(system->ids, row),
-                                expected, found[row]));
+            return pl_system_defer(system,
+                                   pl_refuse_bonds(&loop->kernel,
+                                                   *(const int64_t *)pl_row_of(system->ids, row),
+                                                   expected, found[row]));
     }
     return PL_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_LANGUAGE_FLUID_H
 #define TESTS_LANGUAGE_FLUID_H
 
+#include "tests/cuda/backend.h"
 #include "tests/support/boxes.h"
 
 enum { FLUID_SIDE = 7, FLUID_COUNT = FLUID_SIDE * FLUID_SIDE * FLUID_SIDE, FLUID_TYPES = 3 };
@@ -61,7 +62,7 @@ enum { WAY_SERIAL, WAY_CLUSTERS, WAY_LIST, WAY_MIXED_CLUSTERS, WAY_MIXED_LIST, W
 /* Gives the tolerance that goes with the way. */
 static inline double choose_way(pl_system *system, int way)
 {
-    OK(pl_system_set_option(system, "backend", way == WAY_SERIAL ? "serial" : "cpu"));
+    OK(pl_system_set_option(system, "backend", way == WAY_SERIAL ? "serial" : backend_for("cpu")));
     OK(pl_system_set_option(system, "precision", way >= WAY_MIXED_CLUSTERS ? "mixed" : "double"));
     OK(pl_system_set_option(system, "strategy",
                             way == WAY_SERIAL ? "cells"
@@ -97,7 +98,7 @@ static inline expectation expect_pairs(const fluid *f, double cutoff, pair_visit
     return expected;
 }
 
-/* The body must stay on the vector path, and a pair body on a half list. */
+/* The body must stay on the vector path, and on the CPU a pair body on a half list. */
 static inline void assert_every_way_gives(const fluid *f, pl_loop *loop,
                                           const expectation *expected)
 {
@@ -105,7 +106,8 @@ static inline void assert_every_way_gives(const fluid *f, pl_loop *loop,
         const double tolerance = choose_way(f->system, way);
         OK(pl_loop_run(loop));
         assert_results(f, expected, tolerance);
-        if (way != WAY_SERIAL && (!reports(loop, "vectorised") || reports(loop, "list: full")))
+        if (way != WAY_SERIAL &&
+            (!reports(loop, "vectorised") || (reports(loop, "list: full") && !on_gpu())))
             FAIL("%s", report_of(loop));
     }
 }

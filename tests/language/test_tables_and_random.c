@@ -34,7 +34,7 @@ static void a_table_is_symmetric_only_while_its_values_are(void **state)
         expected = expect_pairs(f, 1.5, add_table_entry, values);
         OK(pl_loop_run(loop));
         assert_results(f, &expected, 1e-4);
-        assert_true(reported_number(loop, "operations: ") > symmetric_cost);
+        assert_true(on_gpu() || reported_number(loop, "operations: ") > symmetric_cost);
 
         f->type[100] = side;
         OK(pl_dat_set_all(f->types, f->type, sizeof f->type));
