@@ -2,7 +2,8 @@
 """Measure pairloop against its speed and memory targets, and print a Markdown table.
 
 Every run happens once a round on the same cores, and a ratio compares two runs of one round, so
-that a machine's drift in speed cancels. Progress goes to standard error.
+that a machine's drift in speed cancels. Progress goes to standard error. With --chart it also
+draws the comparison with the peers.
 """
 
 import argparse
@@ -16,10 +17,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import chart
+
 SPEED = "million_particle_steps_per_second"
 WORDINGS = ("first-loop", "ppmd", "pow")
 # For each precision: the peer that computes in it, and the least ratio to that peer.
-RIVALS = {"mixed": ("gromacs", 1.0), "double": ("lammps", 3.0)}
+RIVALS = {"mixed": ("gromacs", 1.3), "double": ("lammps", 4.0)}
 GROUPS = ("peers", "threads", "ranks", "wordings", "compile", "memory")
 MPIRUN = ("mpirun", "--allow-run-as-root", "-np", "2", "-x", "OMP_NUM_THREADS=1")
 
@@ -59,20 +62,22 @@ def list_rows(build: Path, peers: Path, precisions: list[str], steps: int) -> li
         rival = Run((sys.executable, str(peers), peer, *size), key=None)
         versus = f"against {peer.upper()}"
 
-        rows.append(Row("peers", f"{precision}, {versus}", Run(bench), rival, ratio))
+        both_cores = Run((*rival.command, "--cores", "2"), key=None, threads=2)
+        rows.append(Row("peers", f"{precision}, one core, {versus}", Run(bench), rival, ratio))
+        label = f"{precision}, two cores, {versus}"
+        rows.append(Row("peers", label, Run(bench, threads=2), both_cores, ratio))
         label = f"{precision}, two threads against one"
         rows.append(Row("threads", label, Run(bench, threads=2), Run(bench), 1.7))
         on_ranks = Run((*MPIRUN, *bench), threads=2)
         label = f"{precision}, two ranks against one"
         rows.append(Row("ranks", label, on_ranks, Run(bench), 1.7))
         if peer == "lammps":
-            both_cores = Run((*rival.command, "--cores", "2"), key=None, threads=2)
             rows.append(Row("ranks", f"{precision}, two ranks, {versus}", on_ranks, both_cores, 3))
         for wording in WORDINGS:
             for often, energy in (("step", ()), ("100 steps", ("--sparse-energy",))):
                 label = f"{precision}, `{wording}`, energy every {often}, {versus}"
                 run = Run((*worded, wording, *size, *energy))
-                rows.append(Row("wordings", label, run, rival, ratio))
+                rows.append(Row("wordings", label, run, rival, 1.0 if peer == "gromacs" else 3.0))
 
         first = (*worded, "first-loop", "--first-run", "--cells", "6")
         run = Run(first, "first_run_seconds", empty_cache=True)
@@ -128,11 +133,26 @@ def format_row(row: Row, values: dict[Run, list[float]]) -> str:
     return "| " + " | ".join([row.label, f"{ours:.3g}", *cells, "yes" if met else "**no**"]) + " |"
 
 
+def draw_chart(path: Path, build: Path, rows: list[Row], values: dict[Run, list[float]]) -> None:
+    """Draw the `peers` rows."""
+    groups = []
+    for row in rows:
+        if row.group == "peers" and row.baseline:
+            precision = row.label.split(",")[0]
+            ours, theirs = values[row.run], values[row.baseline]
+            medians = (statistics.median(ours), statistics.median(theirs))
+            ratio = statistics.median(a / b for a, b in zip(ours, theirs))
+            peer = RIVALS[precision][0]
+            groups.append(chart.Group(precision, row.run.threads, peer, *medians, ratio))
+    chart.draw(path, build, groups, len(next(iter(values.values()))))
+
+
 def main() -> None:
     """Parse the command line, measure and print."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the Meson build folder")
     parser.add_argument("peers", type=Path, help="the melt.py that times GROMACS and LAMMPS")
+    parser.add_argument("--chart", type=Path, help="an SVG or PNG file to draw")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--steps", type=int, default=300, help="timed steps in each melt")
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
@@ -141,8 +161,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if {"threads", "ranks"} & set(options.only) and len(set(options.cores)) < 2:
-        parser.error("the `threads` and `ranks` rows need two cores; leave them out with --only")
+    if {"peers", "threads", "ranks"} & set(options.only) and len(set(options.cores)) < 2:
+        parser.error("the `peers`, `threads` and `ranks` rows need two cores")
+    if options.chart and "peers" not in options.only:
+        parser.error("--chart draws the `peers` rows, which --only leaves out")
     if not (options.build / "bench/melt_wordings").is_file():
         parser.error(f"{options.build} is not a compiled build folder")
 
@@ -154,6 +176,8 @@ def main() -> None:
     print("|---|--:|--:|--:|---|---|")
     for row in rows:
         print(format_row(row, values))
+    if options.chart:
+        draw_chart(options.chart, options.build, rows, values)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,12 @@ executable('melt_embedded', 'melt_embedded.c', melt_sources, c_args: strict_args
   include_directories: include_directories('../src/cli'),
   dependencies: [pairloop_dep, dependency('openmp')])
 
-foreach name : ['potentials', 'potentials_equation_of_state']
-  executable(name, name + '.c', c_args: strict_args,
+executable('peak', 'peak.c', c_args: strict_args + ['-O2', '-ffp-contract=fast'] +
+  cc.get_supported_arguments('-march=native'))
+
+foreach name, more : {'planner': 'models.c', 'potentials': 'models.c',
+  'potentials_equation_of_state': []}
+  executable(name, name + '.c', more, c_args: strict_args,
     include_directories: include_directories('../examples'), dependencies: pairloop_dep)
 endforeach
 

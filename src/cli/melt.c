@@ -51,24 +51,33 @@ static pl_status take_sample(const melt *state, int64_t step, melt_observer *obs
     return PL_OK;
 }
 
+/* From the forces of one step to the positions of the next. */
+static pl_status take_sampled_step(const melt *state, int64_t step, melt_observer *observe, void *context)
+{
+    TRY(pl_loop_run(state->forces_and_energy));
+    if (step)
+        TRY(motion_end_step(&state->motion));
+    TRY(take_sample(state, step, observe, context));
+    return motion_start_step(&state->motion);
+}
+
 pl_status melt_run(const melt *state, int64_t steps, melt_observer *observe, void *context,
                    double *speed)
 {
     const int64_t last = MELT_WARM_UP_STEPS + steps;
+    /* In this order the second half of one step fuses with the first of the next. */
+    pl_loop *const loops[] = {state->forces, state->motion.kick, state->motion.kick_and_drift};
+    pl_sequence *sequence;
+    TRY(pl_sequence_create(state->system, 3, loops, &sequence));
     double start = 0;
-    TRY(pl_loop_run(state->forces_and_energy));
-    TRY(take_sample(state, 0, observe, context));
-    for (int64_t step = 1; step <= last; step++) {
+    for (int64_t step = 0; step <= last; step++) {
         const bool sampled = step % MELT_SAMPLE_STEPS == 0 || step == last;
-        TRY(motion_start_step(&state->motion));
-        TRY(pl_loop_run(sampled ? state->forces_and_energy : state->forces));
-        TRY(motion_end_step(&state->motion));
-        if (sampled)
-            TRY(take_sample(state, step, observe, context));
+        TRY(sampled ? take_sampled_step(state, step, observe, context) : pl_sequence_run(sequence));
         if (step == MELT_WARM_UP_STEPS)
             start = cli_clock();
     }
     const double particle_steps = (double)pl_particles_count(state->system) * (double)steps;
     *speed = 1e-6 * particle_steps / (cli_clock() - start);
+    pl_sequence_destroy(sequence);
     return PL_OK;
 }

@@ -1,0 +1,30 @@
+/* The systems that the benchmarks of potentials and of the planner run, at constant energy. */
+#ifndef BENCH_MODELS_H
+#define BENCH_MODELS_H
+
+#include "example.h"
+
+typedef struct {
+    const char *model, *precision, *strategy, *skin;
+    int cells;         /* fcc cells a side */
+    const char *table; /* for EAM */
+} settings;
+
+typedef struct {
+    pl_system *system;
+    pl_dat *velocities, *forces, *masses;
+    double time_step, cutoff;
+    const char *table;
+    /* One of the two gives the forces. */
+    pl_loop *loop;
+    pl_potential *potential;
+    pl_sequence *step; /* all of it but a potential */
+} run;
+
+/* An unknown model ends the program, with a list of the known ones. */
+run start_run(const settings *given);
+
+/* Gives million particle-steps a second. */
+double take_steps(const run *state, long steps);
+
+#endif
