@@ -18,9 +18,26 @@ typedef int int8 LANES(32);
 #define SELECT(mask, a, b)                                                                         \
     ((__typeof__(a))(((mask) & (__typeof__(mask))(a)) | (~(mask) & (__typeof__(mask))(b))))
 
+/* Comparisons and shuffles of 32-byte vectors go through these, since without AVX2 GCC would do
+ * them lane by lane: COMPARE(a, <, b)        a < b, where b is a vector or a number of the lanes'
+ * type PICK(a, b, p, q, r, s)  in each quad of two float8, those lanes of a (0-3) and b (4-7)
+ *   quad_of(x, k)           lanes 4 k to 4 k + 3 of a float8 */
+
 #ifdef __AVX2__
 
 #include <immintrin.h>
+
+#define COMPARE(a, sign, b) ((a)sign(b))
+#define PICKED(lane) ((lane) + ((lane)&4))
+#define PICK(a, b, p, q, r, s)                                                                     \
+    __builtin_shufflevector(a, b, PICKED(p), PICKED(q), PICKED(r), PICKED(s), PICKED(p) + 4,       \
+                            PICKED(q) + 4, PICKED(r) + 4, PICKED(s) + 4)
+
+static inline float4 quad_of(float8 x, int k)
+{
+    return k ? __builtin_shufflevector(x, x, 4, 5, 6, 7)
+             : __builtin_shufflevector(x, x, 0, 1, 2, 3);
+}
 
 #define min_double4 _mm256_min_pd
 #define max_double4 _mm256_max_pd
@@ -36,42 +53,71 @@ typedef int int8 LANES(32);
 
 #else
 
-#define min_double4(a, b) SELECT((a) < (b), a, b)
-#define max_double4(a, b) SELECT((a) > (b), a, b)
-#define min_float4 min_double4
-#define max_float4 max_double4
-#define min_float8 min_double4
-#define max_float8 max_double4
+typedef double double2 LANES(16);
+typedef int64_t long2 LANES(16);
 
-static inline double4 nearest_double4(double4 x)
-{
-    return (double4){rint(x[0]), rint(x[1]), rint(x[2]), rint(x[3])};
-}
+/* Of the ways to take a vector apart and join it again, GCC sees through only a union. */
+#define DEFINE_HALVES(whole_type, half_type)                                                       \
+    typedef union {                                                                                \
+        whole_type whole;                                                                          \
+        half_type half[2];                                                                         \
+    } whole_type##_halves
 
-static inline unsigned bits_of_long4(long4 mask)
-{
-    return (unsigned)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
-}
+DEFINE_HALVES(float8, float4);
+DEFINE_HALVES(int8, int4);
+DEFINE_HALVES(double4, double2);
+DEFINE_HALVES(long4, long2);
 
-static inline unsigned bits_of_int8(int8 mask)
-{
-    unsigned bits = 0;
-    for (int lane = 0; lane < 8; lane++)
-        bits |= (unsigned)mask[lane] & 1U << lane;
-    return bits;
-}
+#define HALVES_OF(x)                                                                               \
+    __typeof__(_Generic((x)[0], float                                                              \
+                        : (float8_halves){0}, int                                                  \
+                        : (int8_halves){0}, double                                                 \
+                        : (double4_halves){0}, default                                             \
+                        : (long4_halves){0}))
+#define HALF(x, k) ((HALVES_OF(x)){.whole = (x)}).half[k]
+#define WHOLE(low, high) ((HALVES_OF(low)){.half = {low, high}}).whole
 
-static inline int8 permute_int8(int8 x, int8 order)
-{
-    int8 result;
-    for (int lane = 0; lane < 8; lane++)
-        result[lane] = x[order[lane] & 7];
-    return result;
-}
+#define COMPARE(a, sign, b)                                                                        \
+    __extension__({                                                                                \
+        const HALVES_OF(a) left = {a}, right = {(b) - (__typeof__(a)){0}};                         \
+        WHOLE((left.half[0] sign right.half[0]), (left.half[1] sign right.half[1]));               \
+    })
+#define PICK(a, b, ...)                                                                            \
+    WHOLE(__builtin_shufflevector(HALF(a, 0), HALF(b, 0), __VA_ARGS__),                            \
+          __builtin_shufflevector(HALF(a, 1), HALF(b, 1), __VA_ARGS__))
+#define quad_of HALF
+#define BY_HALVES(f, a, b) WHOLE(f(HALF(a, 0), HALF(b, 0)), f(HALF(a, 1), HALF(b, 1)))
 
 static inline float8 twice_float4(const float *x)
 {
-    return (float8){x[0], x[1], x[2], x[3], x[0], x[1], x[2], x[3]};
+    const float4 quad = *(const float4 *)x;
+    return WHOLE(quad, quad);
+}
+
+#ifdef __aarch64__
+#include "cells/hot/lanes_neon.h"
+#else
+#include "cells/hot/lanes_sse2.h"
+#endif
+
+static inline float8 min_float8(float8 a, float8 b)
+{
+    return BY_HALVES(min_float4, a, b);
+}
+
+static inline float8 max_float8(float8 a, float8 b)
+{
+    return BY_HALVES(max_float4, a, b);
+}
+
+static inline double4 min_double4(double4 a, double4 b)
+{
+    return BY_HALVES(min_double2, a, b);
+}
+
+static inline double4 max_double4(double4 a, double4 b)
+{
+    return BY_HALVES(max_double2, a, b);
 }
 
 #endif

@@ -67,8 +67,9 @@ static int wrap(const pl_geometry *geometry_in, const pl_point *points, int coun
             rows[k] = first + k < count ? first + k : first;
         quad x = gather_quad(points, rows);
         const quad wraps = count_wraps(&geometry, x);
-        const unsigned placed = bits_of_long4((square_quad(x) < furthest * furthest) &
-                                              (square_quad(wraps) < most_wraps * most_wraps));
+        const unsigned placed =
+            bits_of_long4(COMPARE(square_quad(x), <, furthest * furthest) &
+                          COMPARE(square_quad(wraps), <, most_wraps * most_wraps));
         if (placed != 15)
             return first + __builtin_ctz(~placed);
         x = take_off(&geometry, x, wraps);
@@ -135,7 +136,7 @@ static inline quad subtract_quads(quad x, quad y)
 static inline double4 displacements(quad x, quad reference)
 {
     return (double4)((long4)square_quad(subtract_quads(x, reference)) &
-                     (reference.axis[0] < PL_FAR));
+                     COMPARE(reference.axis[0], <, PL_FAR));
 }
 
 /* A program that keeps its particles in the box moves them by whole box vectors, which changes no
@@ -167,7 +168,7 @@ static void refresh(pl_layout *layout, const pl_geometry *geometry_in, const pl_
         const quad reference = load_quad(references + c);
         quad x = take_off(&geometry, stored, load_quad(wraps + c));
         double4 moved = displacements(x, reference);
-        if (__builtin_expect(bits_of_long4(moved > too_far), 0)) {
+        if (__builtin_expect(bits_of_long4(COMPARE(moved, >, too_far)), 0)) {
             follow_jumps(&geometry, x, reference, wraps + c);
             x = take_off(&geometry, stored, load_quad(wraps + c));
             moved = displacements(x, reference);
@@ -204,7 +205,7 @@ static int select_near(const pl_layout *layout, const pl_block *block, const dou
             gap.axis[axis] = max_double4(outside, zero);
         }
         clusters[count] = c;
-        count += bits_of_long4(square_quad(gap) < reach * reach) != 0;
+        count += bits_of_long4(COMPARE(square_quad(gap), <, reach * reach)) != 0;
     }
     return count;
 }

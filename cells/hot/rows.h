@@ -22,20 +22,12 @@ static inline tile squared_distances(const tile own[3], const float (*other)[PL_
     return squares;
 }
 
-static inline float4 quad_of(float8 x, int k)
-{
-    return k ? SHUFFLE(x, x, 4, 5, 6, 7) : SHUFFLE(x, x, 0, 1, 2, 3);
-}
-
 /* In each quad, lane k becomes the least of that quad of argument k. */
 static inline float8 least_of_each(float8 a, float8 b, float8 c, float8 d)
 {
-    const float8 front = min_float8(SHUFFLE(a, b, 0, 8, 1, 9, 4, 12, 5, 13),
-                                    SHUFFLE(a, b, 2, 10, 3, 11, 6, 14, 7, 15));
-    const float8 back = min_float8(SHUFFLE(c, d, 0, 8, 1, 9, 4, 12, 5, 13),
-                                   SHUFFLE(c, d, 2, 10, 3, 11, 6, 14, 7, 15));
-    return min_float8(SHUFFLE(front, back, 0, 1, 8, 9, 4, 5, 12, 13),
-                      SHUFFLE(front, back, 2, 3, 10, 11, 6, 7, 14, 15));
+    const float8 front = min_float8(PICK(a, b, 0, 4, 1, 5), PICK(a, b, 2, 6, 3, 7));
+    const float8 back = min_float8(PICK(c, d, 0, 4, 1, 5), PICK(c, d, 2, 6, 3, 7));
+    return min_float8(PICK(front, back, 0, 1, 4, 5), PICK(front, back, 2, 3, 6, 7));
 }
 
 /* Each row's least distance to each candidate. The padding's cluster is the candidates' first. */
@@ -93,7 +85,7 @@ static inline int keep_near(float *distances, const int *items, int count, int *
     *(float8 *)(distances + count) = (float8){0} + too_far;
     for (int at = 0; at < count; at += PL_SEARCH_LANES) {
         const float8 squares = *(const float8 *)(distances + at);
-        const unsigned bits = bits_of_int8(squares < 1);
+        const unsigned bits = bits_of_int8(COMPARE(squares, <, 1));
         const int8 order = packing(bits);
         *(int8 *)(distances + near) = permute_int8((int8)squares, order);
         *(int8 *)(kept + near) = permute_int8(*(const int8 *)(items + at), order);
@@ -113,7 +105,8 @@ static inline int sort_into_shells(const pl_search *search, float *distances, co
         const float outer = search->shells[shell];
         for (int at = 0; at < count; at += PL_SEARCH_LANES) {
             const float8 squares = *(const float8 *)(distances + at);
-            const unsigned bits = bits_of_int8((squares >= inner) & (squares < outer));
+            const unsigned bits =
+                bits_of_int8(COMPARE(squares, >=, inner) & COMPARE(squares, <, outer));
             *(int8 *)(entries + used) = permute_int8(*(const int8 *)(items + at), packing(bits));
             used += __builtin_popcount(bits);
         }

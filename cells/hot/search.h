@@ -75,7 +75,7 @@ static inline int8 near_lanes(const pl_box_set *set, int at, const box_lanes *bo
         const float8 outside = max_float8(above, below), gap = max_float8(outside, zero);
         squared = axis ? squared + gap * gap : gap * gap;
     }
-    return squared < 1;
+    return COMPARE(squared, <, 1);
 }
 
 static void narrow_set(pl_search *search, int level, int first)
@@ -88,7 +88,8 @@ static void narrow_set(pl_search *search, int level, int first)
     int count = 0;
     for (int at = 0; at < from.count; at += PL_SEARCH_LANES) {
         const int8 clusters = *(const int8 *)(from.clusters + at);
-        const unsigned bits = bits_of_int8(near_lanes(&from, at, &box) & (clusters > after));
+        const unsigned bits =
+            bits_of_int8(near_lanes(&from, at, &box) & COMPARE(clusters, >, after));
         if (!bits)
             continue;
         const int8 order = packing(bits);
@@ -117,7 +118,8 @@ static int find_candidates(pl_search *search, int cluster)
     for (int at = 0; at < from.count; at += PL_SEARCH_LANES) {
         const int8 clusters = *(const int8 *)(from.clusters + at);
         const unsigned bits =
-            bits_of_int8(near_lanes(&from, at, &box) & (clusters > after) & (clusters != cluster));
+            bits_of_int8(near_lanes(&from, at, &box) & COMPARE(clusters, >, after) &
+                         COMPARE(clusters, !=, cluster));
         *(int8 *)(candidates + count) = permute_int8(clusters, packing(bits));
         count += __builtin_popcount(bits);
     }

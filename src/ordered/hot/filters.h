@@ -22,7 +22,7 @@ static void narrow(const pl_point_set *from_in, const float low[3], const float 
             const float8 gap = max_float8(outside, zero);
             squared = axis ? squared + gap * gap : gap * gap;
         }
-        const unsigned bits = bits_of_int8(squared < 1);
+        const unsigned bits = bits_of_int8(COMPARE(squared, <, 1));
         const int8 order = packing(bits);
         for (int axis = 0; axis < 3; axis++)
             *(int8 *)(to.axis[axis] + count) = permute_int8((int8)x[axis], order);
@@ -43,7 +43,7 @@ static int select_near(const pl_point_set *from_in, const float point[3], int *s
         const float8 dx = x - *(const float8 *)(from.axis[0] + at);
         const float8 dy = y - *(const float8 *)(from.axis[1] + at);
         const float8 dz = z - *(const float8 *)(from.axis[2] + at);
-        const unsigned bits = bits_of_int8(dx * dx + dy * dy + dz * dz < 1);
+        const unsigned bits = bits_of_int8(COMPARE(dx * dx + dy * dy + dz * dz, <, 1));
         *(int8 *)(slots + count) = permute_int8(*(const int8 *)(from.slots + at), packing(bits));
         count += (size_t)__builtin_popcount(bits);
     }

@@ -40,7 +40,7 @@ static void separate_on_grid(float step, const pl_grid_site *sites, const pl_gro
         for (int axis = 0; axis < 3; axis++)
             x[axis] = __builtin_convertvector((int8)(j[axis] - i[axis]), float8) * step;
         /* A site less itself is +0, which has no bits set. */
-        *(int8 *)dr = (int8)x[0] | ((*(const int8 *)entry == own_slots) & (int8)far);
+        *(int8 *)dr = (int8)x[0] | (COMPARE(*(const int8 *)entry, ==, own_slots) & (int8)far);
         *(float8 *)(dr + stride) = x[1];
         *(float8 *)(dr + 2 * stride) = x[2];
     }
@@ -95,7 +95,7 @@ static void separate_exactly(const pl_geometry *geometry, const pl_site *sites,
         __builtin_prefetch(entry + ENTRIES_AHEAD);
         load_sites(sites, entry, j);
         double4 x[3] = {j[0] - i[0], j[1] - i[1], j[2] - i[2]};
-        crosses |= bits_of_long4((long4)j[3] == (long4)i[3]) ^ 15;
+        crosses |= bits_of_long4(COMPARE((long4)j[3], ==, (long4)i[3])) ^ 15;
         if (crosses)
             add_images(vectors, (words4)j[3] - (words4)i[3], x);
         const long4 is_own = widen_int4(*(const int4 *)entry == own_slots);
