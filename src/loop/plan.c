@@ -71,7 +71,7 @@ static void choose_traversal(const pl_loop *loop, pl_plan *plan)
     } else if (loop->planning.choice.traversal != STRATEGY_AUTO) {
         plan->traversal = loop->planning.choice.traversal;
     } else if (!program->vectorised ||
-               program->cost >= (program->lanes == 4 ? LIST_COST_4_LANES : LIST_COST_8_LANES)) {
+               program->cost >= (program->lanes <= 4 ? LIST_COST_4_LANES : LIST_COST_8_LANES)) {
         plan->traversal = STRATEGY_LIST;
         plan->traversal_reason = "the body is costly, so idle lanes matter most";
     } else {
