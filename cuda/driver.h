@@ -12,7 +12,19 @@ typedef struct CUstream_st *pl_cu_stream;
 typedef struct CUevent_st *pl_cu_event;
 typedef struct CUmod_st *pl_cu_module;
 typedef struct CUfunc_st *pl_cu_function;
+typedef struct CUgraph_st *pl_cu_graph;
+typedef struct CUgraphNode_st *pl_cu_node;
+typedef struct CUgraphExec_st *pl_cu_replay;
 typedef struct _nvrtcProgram *pl_rtc_program; /* NOLINT(bugprone-reserved-identifier) */
+
+/* What the driver's functions know by the second name. */
+typedef struct {
+    pl_cu_function function;
+    unsigned blocks[3], threads[3], shared_bytes;
+    void **arguments, **extra;
+    void *kernel, *context;
+} pl_cu_kernel_node;
+typedef const struct CUDA_KERNEL_NODE_PARAMS_v2_st *pl_cu_node_parameters;
 
 /* X(our name, theirs, value) */
 #define PL_DRIVER_CONSTANTS(X)                                                                     \
@@ -58,6 +70,17 @@ enum { PL_DRIVER_CONSTANTS(PL_DEFINE_CONSTANT) };
     X(load_module, cuModuleLoadData, (pl_cu_module *, const void *))                               \
     X(unload_module, cuModuleUnload, (pl_cu_module))                                               \
     X(find_function, cuModuleGetFunction, (pl_cu_function *, pl_cu_module, const char *))          \
+    X(create_graph, cuGraphCreate, (pl_cu_graph *, unsigned))                                      \
+    X(destroy_graph, cuGraphDestroy, (pl_cu_graph))                                                \
+    X(add_kernel, cuGraphAddKernelNode_v2,                                                         \
+      (pl_cu_node *, pl_cu_graph, const pl_cu_node *, size_t, pl_cu_node_parameters))              \
+    X(add_event, cuGraphAddEventRecordNode,                                                        \
+      (pl_cu_node *, pl_cu_graph, const pl_cu_node *, size_t, pl_cu_event))                        \
+    X(instantiate, cuGraphInstantiateWithFlags, (pl_cu_replay *, pl_cu_graph, unsigned long long)) \
+    X(change_kernel, cuGraphExecKernelNodeSetParams_v2,                                            \
+      (pl_cu_replay, pl_cu_node, pl_cu_node_parameters))                                           \
+    X(replay, cuGraphLaunch, (pl_cu_replay, pl_cu_stream))                                         \
+    X(destroy_replay, cuGraphExecDestroy, (pl_cu_replay))                                          \
     X(launch, cuLaunchKernel,                                                                      \
       (pl_cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
        pl_cu_stream, void **, void **))

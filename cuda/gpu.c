@@ -1,7 +1,7 @@
 /* One GPU. Its context is current only during our calls, since the host program may use CUDA too.
  */
 #include "cuda/gpu.h"
-#include "cuda/driver.h"
+#include "cuda/batch.h"
 
 #include <stdlib.h>
 
@@ -12,12 +12,23 @@ struct pl_gpu {
     pl_cu_stream stream, own_stream;
     pl_cu_event mark;
     pl_cu_result failure;
+    bool holds_launches;
+    pl_batch batch;
 };
 
+static pl_queue queue_of(const pl_gpu *gpu)
+{
+    return (pl_queue){gpu->driver, gpu->stream, gpu->mark};
+}
+
+/* Whatever has been held back goes first. */
 static bool enter(pl_gpu *gpu)
 {
+    const pl_queue queue = queue_of(gpu);
     const pl_cu_result result = gpu->driver->push_context(gpu->context);
     gpu->failure = gpu->failure ? gpu->failure : result;
+    if (!gpu->failure && gpu->batch.held.count)
+        gpu->failure = pl_batch_send(&gpu->batch, &queue);
     return !result;
 }
 
@@ -31,7 +42,12 @@ static pl_cu_result leave(const pl_gpu *gpu, pl_cu_result result)
 /* The result of one of the driver's functions. */
 #define CALL(gpu, call) (enter(gpu) ? leave(gpu, (gpu)->driver->call) : (gpu)->failure)
 
-#define QUEUE(gpu, call) ((gpu)->failure = (gpu)->failure ? (gpu)->failure : CALL(gpu, call))
+static void note(pl_gpu *gpu, pl_cu_result result)
+{
+    gpu->failure = gpu->failure ? gpu->failure : result;
+}
+
+#define QUEUE(gpu, call) note(gpu, (gpu)->failure ? 0 : CALL(gpu, call))
 
 static pl_status status_of(const pl_driver *driver, pl_cu_result result)
 {
@@ -104,8 +120,18 @@ pl_status pl_gpu_open(const pl_gpu_facts *facts, pl_gpu **gpu)
     return status;
 }
 
+static void drop_graphs(pl_gpu *gpu)
+{
+    if (!enter(gpu))
+        return;
+    pl_batch_free(&gpu->batch, gpu->driver);
+    leave(gpu, 0);
+}
+
 void pl_gpu_close(pl_gpu *gpu)
 {
+    if (gpu && gpu->mark)
+        drop_graphs(gpu);
     if (gpu && gpu->mark)
         CALL(gpu, destroy_event(gpu->mark));
     if (gpu && gpu->own_stream)
@@ -133,8 +159,7 @@ pl_status pl_gpu_use_stream(pl_gpu *gpu, void *stream)
 
 void pl_gpu_drain(pl_gpu *gpu)
 {
-    const pl_cu_result result = CALL(gpu, wait_for_stream(gpu->stream));
-    gpu->failure = gpu->failure ? gpu->failure : result;
+    note(gpu, CALL(gpu, wait_for_stream(gpu->stream)));
 }
 
 pl_status pl_gpu_wait(pl_gpu *gpu)
@@ -145,7 +170,7 @@ pl_status pl_gpu_wait(pl_gpu *gpu)
 
 void pl_gpu_mark(pl_gpu *gpu)
 {
-    QUEUE(gpu, record_event(gpu->mark, gpu->stream));
+    pl_gpu_launch(gpu, &(pl_gpu_call){.blocks = 1});
 }
 
 pl_status pl_gpu_wait_for_mark(pl_gpu *gpu)
@@ -232,6 +257,7 @@ void pl_gpu_unload(pl_gpu *gpu, pl_gpu_module *module)
     if (!module)
         return;
     pl_gpu_drain(gpu);
+    drop_graphs(gpu);
     CALL(gpu, unload_module(module));
 }
 
@@ -242,24 +268,31 @@ pl_status pl_gpu_find_function(pl_gpu *gpu, pl_gpu_module *module, const char *n
     return PL_OK;
 }
 
-static pl_cu_result launch(pl_gpu *gpu, const pl_gpu_call *call)
+static pl_cu_result launch_now(pl_gpu *gpu, const pl_gpu_call *call)
 {
-    void *arguments[] = {(void *)call->arguments};
-    if (gpu->failure || !call->blocks)
+    const pl_queue queue = queue_of(gpu);
+    if (!call->blocks || gpu->failure || !enter(gpu))
         return gpu->failure;
-    return CALL(gpu, launch(call->function, (unsigned)call->blocks, 1, 1, (unsigned)call->threads,
-                            1, 1, 0, gpu->stream, arguments, NULL));
+    return leave(gpu, gpu->failure ? gpu->failure : pl_queue_step(&queue, call));
 }
 
 void pl_gpu_launch(pl_gpu *gpu, const pl_gpu_call *call)
 {
-    gpu->failure = launch(gpu, call);
+    if (!gpu->holds_launches || !call->blocks || !pl_batch_hold(&gpu->batch, call))
+        note(gpu, launch_now(gpu, call));
+}
+
+void pl_gpu_hold_launches(pl_gpu *gpu, bool holds)
+{
+    gpu->holds_launches = holds;
+    if (!holds && gpu->batch.held.count && enter(gpu))
+        leave(gpu, 0);
 }
 
 pl_status pl_gpu_try_launch(pl_gpu *gpu, const pl_gpu_call *call)
 {
-    const pl_cu_result result = launch(gpu, call);
+    const pl_cu_result result = launch_now(gpu, call);
     if (result != PL_CU_OUT_OF_MEMORY)
-        gpu->failure = result;
+        note(gpu, result);
     return status_of(gpu->driver, result);
 }

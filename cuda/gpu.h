@@ -77,7 +77,11 @@ typedef struct {
 
 void pl_gpu_launch(pl_gpu *gpu, const pl_gpu_call *call);
 
-/* For a kernel whose threads may need more memory than there is: that failure does not stick. */
+/* While this is on, launches and marks are held back until anything else is asked of the GPU. */
+void pl_gpu_hold_launches(pl_gpu *gpu, bool holds);
+
+/* At once, for a kernel whose threads may need more memory than there is: that failure does not
+ * stick. */
 pl_status pl_gpu_try_launch(pl_gpu *gpu, const pl_gpu_call *call);
 
 #endif

@@ -202,13 +202,14 @@ static pl_status try_list(pl_gpu_grid *grid, pl_tools *tools)
     grid->list.lengths = grid->lengths.data;
     grid->list.tiles = grid->tiles.data;
     const pl_list_arguments arguments = {grid->view, grid->owners.data, grid->count, grid->list,
-                                         &tools->signals->longest};
-    pl_tools_clear(tools, arguments.longest, sizeof(int));
+                                         &tools->signals->list_size};
+    pl_tools_clear(tools, arguments.size, sizeof *arguments.size);
     if (grid->view.places)
         PL_LAUNCH(tools, build_folded_list, grid->count, arguments);
     else
         PL_LAUNCH(tools, build_list, grid->count, arguments);
-    return pl_gpu_download(tools->gpu, &tools->mailbox->longest, arguments.longest, sizeof(int));
+    return pl_gpu_download(tools->gpu, &tools->mailbox->list_size, arguments.size,
+                           sizeof *arguments.size);
 }
 
 /* The first try has no room, and only counts. */
@@ -216,11 +217,12 @@ pl_status pl_gpu_list_build(pl_gpu_grid *grid, pl_tools *tools, int most)
 {
     for (;;) {
         PL_TRY(try_list(grid, tools));
-        const int longest = tools->mailbox->longest;
+        const int longest = tools->mailbox->list_size.longest;
         if (longest > most)
             return PL_FAIL(PL_ERROR_LIMIT, "a particle has over %d neighbours", most);
         if (longest <= grid->list.chunks * PL_CHUNK) {
             grid->longest = longest;
+            grid->entries = tools->mailbox->list_size.entries;
             return PL_OK;
         }
         grid->list.chunks = (longest + longest / 5) / PL_CHUNK + 2;

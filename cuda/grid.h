@@ -23,6 +23,7 @@ typedef struct {
     pl_grid view;
     pl_pair_list list;
     int longest; /* of the list's rows, or negative if the grid has no list */
+    uint64_t entries;
     pl_gpu_buffer starts, origins, spots, places, owners, lengths, tiles;
     bool wants_points[2]; /* double, then fixed: the caller's to set */
     pl_gpu_buffer points[2];

@@ -23,6 +23,7 @@ pl_status pl_tools_source(pl_text *source)
 {
     const char *const texts[] = {pl_cuda_launch, pl_cuda_threads, pl_cuda_cells, arguments_text,
                                  rows_text,      grid_text,       list_text,     members_text};
+    pl_text_printf(source, "#define PL_FEWEST_BLOCKS 8\n");
     for (size_t k = 0; k < sizeof texts / sizeof *texts; k++)
         pl_text_printf(source, "%s\n", texts[k]);
     return pl_text_status(source);

@@ -33,13 +33,14 @@ typedef struct {
     volatile int is_stale;
     pl_fault fault;
     long long slot_count;
-    int longest;
+    pl_list_size list_size;
     pl_extent_part parts[PL_MOST_EXTENT_PARTS];
 } pl_mailbox;
 
-/* In the GPU's memory. Each is zero between uses. */
+/* In the GPU's memory. The flags are zero between uses. */
 typedef struct {
-    int is_stale, has_fault, longest;
+    int is_stale, has_fault;
+    pl_list_size list_size;
 } pl_signals;
 
 #define PL_DECLARE_KERNEL(name) pl_gpu_function *name; /* NOLINT(bugprone-macro-parentheses) */

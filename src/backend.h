@@ -17,6 +17,8 @@ typedef struct {
     /* Lists up to PL_MAX_RIVALS choices that may beat the pair loop's plan by the rules, given the
      * steps that a list lasts, and counts them. */
     int (*rivals)(const pl_loop *loop, double period, pl_choice *rivals);
+    /* Brackets a sequence's run, within which work need not start until it is waited for. */
+    void (*gather_work)(pl_system *system, bool gathers);
     /* Runs prepared particle loops in one pass. `next` is the pair loop that follows, or NULL. */
     pl_status (*run_together)(pl_loop *const *loops, int count, pl_loop *next);
 

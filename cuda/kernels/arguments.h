@@ -115,13 +115,18 @@ typedef struct {
 
 /* ---- list.cu ---- */
 
+typedef struct {
+    unsigned long long entries; /* padding included */
+    int longest;
+} pl_list_size;
+
 /* Whatever does not fit is left out, but counted. */
 typedef struct {
     pl_grid grid;
     const int *owners;
     int count;
     pl_pair_list list;
-    int *longest;
+    pl_list_size *size;
 } pl_list_arguments;
 
 /* ---- members.cu ---- */

@@ -92,6 +92,7 @@ template <bool is_folded> PL_INLINE void pl_list_around(const pl_grid &grid, pl_
 template <bool is_folded> PL_INLINE void pl_list_all(const pl_list_arguments &arguments)
 {
     int longest = 0;
+    i64 entries = 0;
     PL_EACH (owner, arguments.count) {
         pl_lister lister = {arguments.owners[owner],
                             0,
@@ -103,10 +104,14 @@ template <bool is_folded> PL_INLINE void pl_list_all(const pl_list_arguments &ar
         longest = max(longest, lister.length);
         while (lister.length % PL_CHUNK)
             pl_append(lister, lister.slot);
+        entries += lister.length;
     }
     longest = pl_join_lanes<PL_JOIN_max>(longest, PL_WARP);
-    if (threadIdx.x % PL_WARP == 0 && longest > *(volatile int *)arguments.longest)
-        atomicMax(arguments.longest, longest);
+    entries = pl_join_lanes<PL_JOIN_sum>(entries, PL_WARP);
+    if (threadIdx.x % PL_WARP == 0) {
+        atomicMax(&arguments.size->longest, longest);
+        atomicAdd(&arguments.size->entries, (unsigned long long)entries);
+    }
 }
 
 PL_KERNEL(pl_build_list, pl_list_arguments)

@@ -181,6 +181,7 @@ static void print_particles(cuda_printer *p)
     pl_text *text = p->body.text;
     print_totals(p, "");
     pl_text_line(text, "PL_EACH (i, launch.count) {");
+    pl_text_line(text, "const vmask active = true;");
     pl_text_line(text, "/* gather */");
     print_fields(p, IR_FIELD_I);
     pl_text_line(text, "/* kernel and scatter */");
@@ -234,8 +235,8 @@ static void print_pairs(cuda_printer *p, const pl_program *program)
     for (const output *o = p->body.outputs; o; o = o->next)
         print_accumulator(p, o, pl_type_spelling(o->type), o->target == TARGET_I ? "i" : "");
     pl_text_line(text, "/* iterate */");
-    pl_text_line(text,
-                 "pl_each_pair(launch, owner, [&](i64 j, real dr0, real dr1, real dr2, real r2) {");
+    pl_text_line(text, "pl_each_pair(launch, owner, [&](i64 j, real dr0, real dr1, real dr2, real "
+                       "r2, vmask active) {");
     pl_text_line(text, "/* gather j */");
     print_fields(p, IR_FIELD_J);
     pl_text_line(text, "/* kernel */");
@@ -271,8 +272,6 @@ void pl_print_cuda_body(ir_graph *graph, pl_program *program)
     p.body.dialect = &dialect;
     p.is_sharp = program->in_float ? pl_find_sharp(graph, &p.body.live) : NULL;
     find_uses(&p, program->uses);
-    pl_text_line(p.body.text, "/* A thread computes only for a particle, or a pair in range. */");
-    pl_text_line(p.body.text, "const vmask active = true;");
     print_pointers(&p);
     open_bins(&p);
     pl_print_level(&p.body, LEVEL_UNIFORM);

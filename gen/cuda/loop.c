@@ -7,8 +7,18 @@
 
 #include <inttypes.h>
 
-/* Up to this cost, a chunk's four pairs are spelled out, so that their loads overlap. */
-enum { MOST_UNROLLED_COST = 80 };
+enum {
+    /* Up to this cost, a chunk's four pairs are spelled out, so that their loads overlap. */
+    MOST_UNROLLED_COST = 80,
+    /* Up to this one, and in float, they also go without branches, in 64 registers. */
+    MOST_MASKED_COST = 50,
+    BLOCKS_IN_64_REGISTERS = 8
+};
+
+static bool is_masked(const pl_program *program, pl_cuda_traversal traversal)
+{
+    return traversal == CUDA_BY_LIST && program->in_float && program->cost <= MOST_MASKED_COST;
+}
 
 static int next_join(const pl_kernel *kernel, int after)
 {
@@ -25,12 +35,13 @@ static void print_traversal(pl_context *context, const ir_graph *graph, pl_cuda_
                                         [CUDA_BY_CELLS] = pl_cuda_by_cells,
                                         [CUDA_BY_ALL_PAIRS] = pl_cuda_by_all_pairs};
     const double cutoff2 = graph ? graph->cutoff2 : pl_ir_squared_bound(context->kernel->cutoff);
-    pl_text_printf(
-        &program->source,
-        "#define PL_FLOAT %d\n#define PL_UNROLL %d\n#define PL_CUTOFF2 %s\n\n%s\n%s\n%s\n",
-        program->in_float, graph && program->cost <= MOST_UNROLLED_COST,
-        pl_spell_real(context, program->in_float ? pl_float_bound(cutoff2) : cutoff2),
-        pl_cuda_cells, pl_cuda_pairs, texts[traversal]);
+    pl_text_printf(&program->source,
+                   "#define PL_FLOAT %d\n#define PL_UNROLL %d\n#define PL_MASKED %d\n#define "
+                   "PL_CUTOFF2 %s\n\n%s\n%s\n%s\n",
+                   program->in_float, graph && program->cost <= MOST_UNROLLED_COST,
+                   is_masked(program, traversal),
+                   pl_spell_real(context, program->in_float ? pl_float_bound(cutoff2) : cutoff2),
+                   pl_cuda_cells, pl_cuda_pairs, texts[traversal]);
 }
 
 static void declare_joins(const pl_kernel *kernel, pl_text *text)
@@ -160,6 +171,8 @@ const pl_insertion *pl_print_cuda_loop(pl_context *context, const pl_tokens *tok
         text->length = start;
         text->depth = 0;
     }
+    pl_text_printf(text, "#define PL_FEWEST_BLOCKS %d\n\n",
+                   is_masked(program, traversal) ? BLOCKS_IN_64_REGISTERS : 0);
     pl_text_printf(text, "%s\n%s\n%s\n", pl_cuda_launch, pl_cuda_threads, pl_runtime_philox);
     if (kernel->is_pair)
         print_traversal(context, graph, traversal, program);

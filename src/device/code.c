@@ -18,7 +18,9 @@ static void choose_traversal(const pl_loop *loop, pl_plan *plan)
         plan->traversal = STRATEGY_LIST;
         plan->traversal_reason = "a GPU has no cluster tiles";
     } else if (strategy == STRATEGY_AUTO) {
-        plan->traversal = loop->too_dense_for_lists ? STRATEGY_CELLS : STRATEGY_LIST;
+        const bool by_cells =
+            loop->too_dense_for_lists || loop->planning.choice.traversal == STRATEGY_CELLS;
+        plan->traversal = by_cells ? STRATEGY_CELLS : STRATEGY_LIST;
         plan->traversal_reason = loop->too_dense_for_lists ? "a list would be too large"
                                                            : "a list tries the fewest pairs";
     }

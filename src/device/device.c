@@ -58,6 +58,12 @@ void pl_device_wait(pl_system *system)
         pl_gpu_drain(system->device->tools.gpu);
 }
 
+void pl_device_gather_work(pl_system *system, bool gathers)
+{
+    if (system->device)
+        pl_gpu_hold_launches(system->device->tools.gpu, gathers);
+}
+
 pl_alarm pl_device_alarm(const pl_loop *loop)
 {
     const pl_tools *tools = &loop->system->device->tools;

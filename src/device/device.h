@@ -60,6 +60,8 @@ void pl_device_note_fault(pl_system *system);
 /* A failure is kept for the next wait that can report it. */
 void pl_device_wait(pl_system *system);
 
+void pl_device_gather_work(pl_system *system, bool gathers);
+
 pl_alarm pl_device_alarm(const pl_loop *loop);
 
 /* These wrap this rank's positions, or name one that cannot be. The second leaves them in the
@@ -90,6 +92,9 @@ void pl_device_free_code(pl_device *device, pl_device_code *code);
 /* ---- run.c ---- */
 
 pl_status pl_device_run(pl_loop *loop);
+
+/* A choice's `variant` is the threads a particle. */
+int pl_device_rivals(const pl_loop *loop, double period, pl_choice *rivals);
 
 /* ---- launch.c ---- */
 

@@ -255,5 +255,7 @@ void pl_device_ghosts_update(pl_loop *loop, bool with_positions)
             continue;
         take_on_board(dat, ghosts, count++);
     }
+    if (count)
+        pl_clock_enter(&loop->planning.clock, SECTION_HALO);
     exchange(system, ghosts, count);
 }

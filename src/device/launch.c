@@ -214,7 +214,10 @@ pl_status pl_job_launch(pl_device_job *job)
     call.arguments = device->arguments.data;
     call.bytes = argument_bytes(loop);
     device->may_have_fault |= loop->plan.program->can_fault;
-    return pl_gpu_try_launch(device->tools.gpu, &call);
+    if (!loop->plan.program->vectorised)
+        return pl_gpu_try_launch(device->tools.gpu, &call);
+    pl_gpu_launch(device->tools.gpu, &call);
+    return PL_OK;
 }
 
 static void set_flag(void *totals, pl_type type, int64_t k, int flag)
@@ -315,6 +318,7 @@ pl_status pl_job_finish(const pl_device_job *job, pl_status status)
         const pl_symbol *symbol = &loop->kernel.symbols[s];
         if (!loop->bindings[s].array || symbol->access == PL_READ)
             continue;
+        pl_clock_enter(&job->loop->planning.clock, SECTION_REDUCE);
         PL_TRY(symbol->kind == SYMBOL_JOIN ? finish_offers(job, s) : finish_totals(loop, s));
         pl_array_touch_on_device(loop->bindings[s].array);
     }

@@ -55,6 +55,7 @@ static pl_status update_list(pl_loop *loop)
     const bool is_automatic = system->options.strategy == STRATEGY_AUTO;
     if (!needs_list(loop))
         return PL_OK;
+    pl_clock_enter(&loop->planning.clock, SECTION_LIST);
     const pl_status status = pl_team_agree(
         system->team, pl_gpu_list_build(grid_of(loop), &system->device->tools,
                                         is_automatic ? MOST_AUTOMATIC_ENTRIES : INT_MAX / 2));
@@ -68,27 +69,58 @@ static pl_status update_list(pl_loop *loop)
     return pl_device_prepare(loop);
 }
 
-/* A small system fills the GPU only with several threads a particle, each with a chunk or more. */
-static int choose_lane_shift(const pl_loop *loop)
+/* Each of a particle's threads must have a chunk. A pasted body's pairs run one after another. */
+static int most_lanes(const pl_loop *loop)
 {
-    const pl_gpu_grid *grid = grid_of(loop);
+    int lanes = 1;
+    while (loop->plan.traversal == STRATEGY_LIST && loop->plan.program->vectorised &&
+           lanes < PL_WARP && 2 * lanes * PL_CHUNK <= grid_of(loop)->longest)
+        lanes *= 2;
+    return lanes;
+}
+
+/* By the rules, a particle has as many threads as it takes to fill the GPU. */
+static int choose_lanes(const pl_loop *loop, int variant)
+{
     const int64_t wanted =
         (int64_t)THREADS_A_PROCESSOR * pl_gpu_facts_of(loop->system->device->tools.gpu)->processors;
-    int shift = 0;
-    while (loop->plan.traversal == STRATEGY_LIST && loop->plan.program->vectorised &&
-           2 << shift <= PL_WARP && (int64_t)grid->count << (shift + 1) <= wanted &&
-           PL_CHUNK << (shift + 1) <= grid->longest)
-        shift++;
-    return shift;
+    int lanes = most_lanes(loop);
+    while (lanes > 1 && (variant ? lanes > variant : (int64_t)lanes * loop->system->count > wanted))
+        lanes /= 2;
+    return lanes;
+}
+
+int pl_device_rivals(const pl_loop *loop, double period, pl_choice *rivals)
+{
+    /* Cells try several times as many pairs, which only a list of a step or two cannot win back. */
+    const double shortest_useful_life = 3;
+    if (!loop->plan.code || !loop->plan.neighbourhood->device || loop->too_dense_for_lists)
+        return 0;
+    const int usual = choose_lanes(loop, 0);
+    int count = 0;
+    if (period < shortest_useful_life)
+        rivals[count++] = (pl_choice){.traversal = STRATEGY_CELLS};
+    for (int lanes = usual > 1 ? usual / 2 : 1; lanes <= 4 * usual; lanes *= 2)
+        if (lanes != usual && lanes <= most_lanes(loop))
+            rivals[count++] = (pl_choice){.variant = lanes};
+    return count;
 }
 
 static pl_status launch_pairs(pl_device_job *job, const int *halt)
 {
-    const pl_loop *loop = job->loop;
+    pl_loop *loop = job->loop;
+    const pl_gpu_grid *grid = grid_of(loop);
+    pl_clock *clock = &loop->planning.clock;
+    pl_clock_enter(clock, SECTION_KERNEL);
+    clock->lanes = loop->plan.traversal == STRATEGY_LIST ? (double)grid->entries
+                   : loop->plan.traversal == STRATEGY_ALL_PAIRS
+                       ? (double)grid->count * grid->slot_count
+                       : 0;
     job->launch.count = loop->system->count;
-    job->launch.lane_shift = choose_lane_shift(loop);
+    job->launch.lane_shift =
+        __builtin_ctz((unsigned)choose_lanes(loop, loop->planning.choice.variant));
     job->launch.halt = halt;
-    pl_gpu_grid_describe(grid_of(loop), loop->plan.program->in_float, &job->launch);
+    pl_gpu_grid_describe(grid, loop->plan.program->in_float, &job->launch);
     return in_loop(loop, pl_job_launch(job));
 }
 
@@ -123,22 +155,27 @@ static pl_status run_pairs(pl_loop *loop)
 {
     pl_system *system = loop->system;
     const pl_neighbourhood *n = loop->plan.neighbourhood;
+    pl_clock *clock = &loop->planning.clock;
     pl_device_job job = {.loop = loop};
     PL_TRY(in_loop(loop, pl_device_join(loop)));
     const bool checks = n->is_built && n->moves != system->moves;
     if (checks) {
         PL_TRY(get_ready(loop));
         pl_device_ghosts_update(loop, true);
+        pl_clock_enter(clock, SECTION_CHECK);
         PL_TRY(in_loop(loop, pl_system_defer(system, pl_device_start_check(loop))));
-        const bool goes_ahead = !system->team && n->is_built && !needs_list(loop);
+        const bool goes_ahead = !system->team && !clock->system && n->is_built && !needs_list(loop);
         const pl_status status =
             goes_ahead ? launch_pairs(&job, &system->device->tools.signals->is_stale) : PL_OK;
         PL_TRY(pl_device_finish_check(loop));
         if (goes_ahead && (n->is_built || status != PL_OK))
             return finish_pairs(&job, status);
     }
-    if (!n->is_built)
+    if (!n->is_built) {
+        pl_clock_enter(clock, SECTION_SORT);
+        clock->outgrown = checks ? 0 : HUGE_VAL;
         PL_TRY(in_loop(loop, pl_device_rebuild(loop, checks)));
+    }
     PL_TRY(update_list(loop));
     PL_TRY(get_ready(loop));
     pl_device_ghosts_update(loop, false);

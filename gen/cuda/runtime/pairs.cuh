@@ -1,5 +1,7 @@
-/* What every traversal shares, given PL_FLOAT and PL_CUTOFF2. Each defines pl_each_pair, which a
- * whole warp calls, and which calls visit(j, dr0, dr1, dr2, r2) for the pairs of an owner. */
+/* What every traversal shares, given PL_FLOAT, PL_MASKED and PL_CUTOFF2. Each defines pl_each_pair,
+ * which a whole warp calls, and which calls visit(j, dr0, dr1, dr2, r2, active) for the pairs of an
+ * owner. Only with PL_MASKED is that done for pairs that are not active too, which spares a short
+ * body a branch. */
 
 #if PL_FLOAT
 typedef f32 real;
@@ -57,8 +59,9 @@ PL_INLINE void pl_try_pair(const pl_launch &launch, const pl_owner &owner, int s
     const real y = pl_separation(launch, owner.point.at[1], point.at[1]);
     const real z = pl_separation(launch, owner.point.at[2], point.at[2]);
     const real r2 = fma(z, z, fma(y, y, x * x));
-    if (r2 < (real)PL_CUTOFF2 && slot != owner.slot)
-        visit(point.row, x, y, z, r2);
+    const bool active = r2 < (real)PL_CUTOFF2 && slot != owner.slot;
+    if (PL_MASKED || active)
+        visit(point.row, x, y, z, r2, !PL_MASKED || active);
 }
 
 /* The warp stages a run of slots in shared memory, and each lane that takes part tries them all. */

@@ -61,7 +61,7 @@ PL_INLINE void pl_run_pasted(const pl_launch &launch, pl_frame *frame)
 #if PL_PAIRS
     PL_EACH_TOGETHER (thread, launch.count) {
         const pl_owner owner = pl_owner_of(launch, thread);
-        pl_each_pair(launch, owner, [&](i64 j, f64 x, f64 y, f64 z, f64 r2) {
+        pl_each_pair(launch, owner, [&](i64 j, f64 x, f64 y, f64 z, f64 r2, bool) {
             const pl_pair pair = {{x, y, z}, r2, sqrt(r2)};
             pl_c::pl_body(frame, owner.point.row, j, &pair, nullptr);
         });

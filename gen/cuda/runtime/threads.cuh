@@ -15,8 +15,10 @@ typedef double f64;
 #define __builtin_inf() PL_INFINITY
 #define __builtin_nan(tag) __builtin_bit_cast(double, 0x7ff8000000000000)
 
+/* PL_FEWEST_BLOCKS is how many a processor is to have room for, or 0. Told that, the assembler
+ * spends the registers that it leaves on loading ahead. */
 #define PL_KERNEL(name, type)                                                                      \
-    extern "C" __global__ void __launch_bounds__(PL_BLOCK)                                         \
+    extern "C" __global__ void __launch_bounds__(PL_BLOCK, PL_FEWEST_BLOCKS)                       \
         name(const __grid_constant__ type arguments)
 
 #define PL_THREAD ((i64)blockIdx.x * blockDim.x + threadIdx.x)

@@ -18,7 +18,7 @@ long long llabs(long long);
 #define __device__
 #define __global__
 #define __grid_constant__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 #define __forceinline__ inline
 #define __noinline__
 #define __shared__ static __attribute__((section("shared")))

@@ -40,7 +40,7 @@ struct CUfunc_st {
     pl_cu_function next;
 };
 
-/* A launch, a copy, or neither: an event. */
+/* A launch or a copy. */
 typedef struct work {
     pl_cu_function function;
     unsigned blocks, threads;
@@ -352,20 +352,140 @@ pl_cu_result cuModuleGetFunction(pl_cu_function *function, pl_cu_module module, 
     return 0;
 }
 
+static work describe_launch(const pl_cu_kernel_node *node)
+{
+    const struct CUfunc_st *function = node->function;
+    DEMAND(node->blocks[1] * node->blocks[2] * node->threads[1] * node->threads[2] == 1 &&
+               !node->shared_bytes && !node->extra,
+           "a kind of launch that is not emulated");
+    DEMAND(function->module->context == current(), "a kernel of another context");
+    DEMAND(function->kernel->bytes <= MOST_ARGUMENT_BYTES, "a kernel's arguments are too large");
+    return (work){.function = node->function,
+                  .blocks = node->blocks[0],
+                  .threads = node->threads[0],
+                  .kept = keep(*node->arguments, function->kernel->bytes),
+                  .bytes = function->kernel->bytes};
+}
+
 pl_cu_result cuLaunchKernel(pl_cu_function function, unsigned blocks, unsigned blocks_y,
                             unsigned blocks_z, unsigned threads, unsigned threads_y,
                             unsigned threads_z, unsigned shared_bytes, pl_cu_stream stream,
                             void **arguments, void **extra)
 {
-    DEMAND(blocks_y * blocks_z * threads_y * threads_z == 1 && !shared_bytes && !extra,
-           "a kind of launch that is not emulated");
-    DEMAND(function->module->context == current(), "a kernel of another context");
-    DEMAND(function->kernel->bytes <= MOST_ARGUMENT_BYTES, "a kernel's arguments are too large");
     emulator()->launches++;
     emulator()->device = current()->device;
     emulator()->stream = stream;
-    return enqueue(stream, (work){.function = function,
-                                  .blocks = blocks,
-                                  .threads = threads,
-                                  .kept = keep(*arguments, function->kernel->bytes)});
+    emulator()->blocks = (int)blocks;
+    return enqueue(stream, describe_launch(&(pl_cu_kernel_node){function,
+                                                                {blocks, blocks_y, blocks_z},
+                                                                {threads, threads_y, threads_z},
+                                                                shared_bytes,
+                                                                arguments,
+                                                                extra,
+                                                                NULL,
+                                                                NULL}));
+}
+
+/* ---- Graphs, of which only chains of kernels with events on the side are emulated ---- */
+
+enum { MOST_NODES = 64 };
+
+struct CUgraphNode_st {
+    int number;
+    work launch;
+    pl_cu_event event;
+};
+
+struct CUgraph_st {
+    struct CUgraphNode_st nodes[MOST_NODES];
+    int count;
+    pl_cu_node last_kernel;
+};
+
+struct CUgraphExec_st {
+    struct CUgraph_st copy;
+};
+
+pl_cu_result cuGraphCreate(pl_cu_graph *graph, unsigned flags)
+{
+    DEMAND(!flags, "flags for a graph");
+    *graph = create(sizeof **graph);
+    return 0;
+}
+
+pl_cu_result cuGraphDestroy(pl_cu_graph graph)
+{
+    for (int k = 0; k < graph->count; k++)
+        free(graph->nodes[k].launch.kept);
+    free(graph);
+    return 0;
+}
+
+static pl_cu_node add_node(pl_cu_graph graph, const pl_cu_node *after, size_t count)
+{
+    DEMAND(graph->count < MOST_NODES && count == (graph->last_kernel != NULL) &&
+               (!count || *after == graph->last_kernel),
+           "a node that does not follow the last kernel");
+    graph->nodes[graph->count].number = graph->count;
+    return &graph->nodes[graph->count++];
+}
+
+pl_cu_result cuGraphAddKernelNode_v2(pl_cu_node *node, pl_cu_graph graph, const pl_cu_node *after,
+                                     size_t count, pl_cu_node_parameters parameters)
+{
+    *node = graph->last_kernel = add_node(graph, after, count);
+    (*node)->launch = describe_launch((const void *)parameters);
+    return 0;
+}
+
+pl_cu_result cuGraphAddEventRecordNode(pl_cu_node *node, pl_cu_graph graph, const pl_cu_node *after,
+                                       size_t count, pl_cu_event event)
+{
+    *node = add_node(graph, after, count);
+    (*node)->event = event;
+    return 0;
+}
+
+static work copy_of(work launch)
+{
+    launch.kept = launch.kept ? keep(launch.kept, launch.bytes) : NULL;
+    return launch;
+}
+
+pl_cu_result cuGraphInstantiateWithFlags(pl_cu_replay *replay, pl_cu_graph graph,
+                                         unsigned long long flags)
+{
+    DEMAND(current() && !flags, "flags for a graph");
+    emulator()->graphs_made++;
+    *replay = keep(graph, sizeof *graph);
+    for (int k = 0; k < graph->count; k++)
+        (*replay)->copy.nodes[k].launch = copy_of(graph->nodes[k].launch);
+    return 0;
+}
+
+pl_cu_result cuGraphExecKernelNodeSetParams_v2(pl_cu_replay replay, pl_cu_node node,
+                                               pl_cu_node_parameters parameters)
+{
+    work *launch = &replay->copy.nodes[node->number].launch;
+    emulator()->nodes_changed++;
+    free(launch->kept);
+    *launch = describe_launch((const void *)parameters);
+    return 0;
+}
+
+pl_cu_result cuGraphLaunch(pl_cu_replay replay, pl_cu_stream stream)
+{
+    emulator()->graph_launches++;
+    for (const struct CUgraphNode_st *node = replay->copy.nodes;
+         node < replay->copy.nodes + replay->copy.count; node++)
+        if (node->event)
+            cuEventRecord(node->event, stream);
+        else
+            enqueue(stream, copy_of(node->launch));
+    return 0;
+}
+
+pl_cu_result cuGraphExecDestroy(pl_cu_replay replay)
+{
+    return cuGraphDestroy(&replay->copy);
 }

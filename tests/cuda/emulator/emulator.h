@@ -7,14 +7,15 @@
 #include <stdint.h>
 
 typedef struct {
-    int64_t allocations, launches, graph_launches, graphs_made;
+    int64_t allocations, launches, graph_launches, graphs_made, nodes_changed;
     int64_t full_waits, waits_for_events;
     int64_t bytes_uploaded, bytes_downloaded;
     int64_t bytes_held, most_bytes_held;
     /* These two are the test's to set. Zero is no limit. */
     int64_t most_bytes;
     int64_t last_allocation; /* those after it fail */
-    int device;              /* of the latest launch */
+    /* Of the latest launch. */
+    int device, blocks;
     void *stream;
 } emulator_state;
 
