@@ -111,9 +111,14 @@ pl_status pl_sequence_run(pl_sequence *sequence)
         if (sequence->places[k].watch.is_destroyed)
             return PL_FAIL(PL_ERROR_ARGUMENT, "loop %d of `sequence` has been destroyed", k);
     const pl_float_mode callers = pl_float_mode_enter(false);
+    const pl_backend *backend = pl_backend_of(sequence->system);
     pl_status status = PL_OK;
+    if (backend->gather_work)
+        backend->gather_work(sequence->system, true);
     for (int first = 0, count = 0; first < sequence->count && status == PL_OK; first += count)
         status = run_from(sequence, first, &count);
+    if (backend->gather_work)
+        backend->gather_work(sequence->system, false);
     pl_float_mode_restore(callers);
     return status;
 }
