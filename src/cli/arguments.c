@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 static const char *const option_names[CLI_OPTION_COUNT] = {
-    "backend", "precision", "strategy", "skin", "device", "reproducible", "check"};
+    "backend", "precision", "strategy", "skin", "device", "reproducible", "check", "profile"};
 
 const char cli_shared_help[] =
     "  --json               print JSON\n"
@@ -24,6 +24,7 @@ const char cli_shared_help[] =
     "  --device N           the GPU's number, or auto (default auto)\n"
     "  --reproducible[=0|1] give the same bits on every run\n"
     "  --check[=0|1]        report indices out of range and NaN results, at a cost in speed\n"
+    "  --profile[=0|1]      print where the time went, on standard error, at the end\n"
     "  -h, --help           show this help\n"
     "\n"
     "PAIRLOOP_BACKEND, PAIRLOOP_PRECISION and so on change those defaults, and\n"
@@ -189,6 +190,20 @@ int cli_create_system(const cli_arguments *arguments, pl_system **system)
 {
     TRY(cli_check(pl_system_create(&(pl_box){0}, system)));
     return cli_apply_options(arguments, *system);
+}
+
+void cli_destroy_system(const cli_arguments *arguments, pl_system *system)
+{
+    const char *wanted = arguments->options[CLI_PROFILE], *text;
+    const pl_profile_format format = arguments->json ? PL_PROFILE_JSON : PL_PROFILE_TABLE;
+    if (system && wanted && strcmp(wanted, "1") == 0 &&
+        pl_system_get_profile(system, format, &text) == PL_OK) {
+        fflush(stdout);
+        fputs(text, stderr);
+        /* Or the library would print it again. */
+        unsetenv("PAIRLOOP_PROFILE");
+    }
+    pl_system_destroy(system);
 }
 
 pl_status cli_on_any_rank(pl_system *system, bool *holds)

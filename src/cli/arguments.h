@@ -34,6 +34,7 @@ enum {
     CLI_DEVICE,
     CLI_REPRODUCIBLE,
     CLI_CHECK,
+    CLI_PROFILE,
     CLI_OPTION_COUNT
 };
 
@@ -56,6 +57,9 @@ int cli_apply_options(const cli_arguments *arguments, pl_system *system);
 
 /* An empty, open system with the options. The caller destroys it, even after a failure. */
 int cli_create_system(const cli_arguments *arguments, pl_system **system);
+
+/* First prints the profile on standard error, if --profile asks for it. Accepts NULL. */
+void cli_destroy_system(const cli_arguments *arguments, pl_system *system);
 
 /* Each converts the value of --`flag`. */
 int cli_parse_real(const char *flag, const char *text, double *value);

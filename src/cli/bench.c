@@ -116,6 +116,6 @@ int cli_bench(int argc, char **argv)
 
     melt state;
     const int code = run_melt(&arguments, cells, steps, &state);
-    pl_system_destroy(state.system);
+    cli_destroy_system(&arguments, state.system);
     return code;
 }

@@ -141,7 +141,7 @@ int cli_eval(int argc, char **argv)
     pl_system *system;
     const int code = evaluate(&wanted, &system);
     pl_potential_destroy(wanted.made.potential);
-    pl_system_destroy(system);
+    cli_destroy_system(&wanted.arguments, system);
     free(wanted.pair.body);
     return code;
 }

@@ -296,7 +296,7 @@ int cli_run(int argc, char **argv)
     const int code = carry_out(&state);
     pl_trajectory_close(state.files.trajectory);
     pl_potential_destroy(state.forces.potential);
-    pl_system_destroy(state.system);
+    cli_destroy_system(&state.settings.arguments, state.system);
     run_settings_free(&state.settings);
     return code;
 }

@@ -33,6 +33,10 @@ else
     echo "skipped: first_loop.c is absent"
 fi
 
+echo "== The command, and its profile"
+"$pairloop" bench melt --cells 3 --steps 1 --profile --json 2>profile >/dev/null
+python3 -m json.tool profile | grep -w kernel >/dev/null
+
 echo "== The cache: enough without a compiler, listed, and cleared"
 gives_the_energy env PATH=/nonexistent PAIRLOOP_CC= ./shared
 "$pairloop" cache | grep " code  *$PAIRLOOP_CACHE/" >/dev/null
