@@ -24,7 +24,7 @@ export LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp:print_suppressions=0
 export PAIRLOOP_CFLAGS="$checks -Og -Wl,-z,undefs"
 export PAIRLOOP_TEST_SANITIZED=1
 export CFLAGS=$checks FFLAGS=$checks CXXFLAGS=$checks # for tests that build clients
-LD_PRELOAD=$(realpath "$build")/tests/robust/libkeep_loaded.so
+LD_PRELOAD=$(realpath "$build")/tests/robust/libmpi_leaks.so
 export LD_PRELOAD
 
 status=0

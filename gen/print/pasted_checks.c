@@ -64,11 +64,13 @@ static const bool *find_running_code(const paster *p)
         if (t < tokens->statements && t >= function_end) {
             if (pl_token_is(t, "{") && pl_token_is(t - 1, ")") && t->partner)
                 function_end = t->partner;
-        } else if (constant_part_end(t)) {
-            t = constant_part_end(t);
-        } else {
-            runs[t - tokens->first] = true;
+            continue;
         }
+        const pl_token *last = constant_part_end(t);
+        if (last)
+            t = last;
+        else
+            runs[t - tokens->first] = true;
     }
     return runs;
 }

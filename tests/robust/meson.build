@@ -1,6 +1,7 @@
 # Bad input, failing allocations and the checking mode. Each name is a file test_<name>.c.
 foreach name : ['bad_arguments', 'checking_mode', 'lifetimes', 'limits', 'two_threads']
   program = executable('test_' + name, 'test_' + name + '.c', test_support,
+    name == 'bad_arguments' ? 'spoil.c' : [],
     c_args: strict_args + ['-DHEADERS="@0@"'.format(meson.project_source_root() / 'src/include'),
       '-DWITH_MPI=@0@'.format(mpi.found().to_int())],
     include_directories: includes, dependencies: [pairloop_dep, cmocka, mpi, dependency('threads')])
@@ -44,5 +45,5 @@ foreach name, source : {'kernel': 'kernel.c', 'xyz': 'reader.c', 'lammps': 'read
 endforeach
 
 # For tests/sanitize.sh.
-shared_module('keep_loaded', '../support/keep_loaded.c', c_args: strict_args,
+shared_module('mpi_leaks', '../support/mpi_leaks.c', c_args: strict_args,
   dependencies: cc.find_library('dl', required: false), override_options: 'b_sanitize=none')

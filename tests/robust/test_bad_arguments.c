@@ -18,7 +18,6 @@ static int make_scenes(void **state)
     theirs = make_scene();
     odd_dat = make_dat(ours.system, "odd dat", PL_F32, 5, NULL);
     odd_array = make_array(ours.system, "odd array", PL_I32, 17, NULL);
-    spoiler.mistakes = 0;
     return 0;
 }
 
@@ -27,7 +26,7 @@ static int count_mistakes(void **state)
     (void)state;
     pl_system_destroy(ours.system);
     pl_system_destroy(theirs.system);
-    return spoiler.mistakes;
+    return take_mistakes();
 }
 
 static pl_box flat_box = {.vectors = {{1, 1}, {2, 2}, {0, 0, 1}}, .periodic = {true, true, true}};
@@ -309,6 +308,36 @@ static void embedding(void **state)
     EACH_WAY(pl_dat_export(NEEDED(dat, dat), VIEW(values), ACCESS(PL_WRITE)));
 }
 
+static void steps(void **state)
+{
+    (void)state;
+    pl_loop *own, *other, *none = NULL;
+    pl_sequence *sequence;
+    const char *text;
+    OK(pl_particle_loop_create(ours.system, "own", "", &own));
+    OK(pl_particle_loop_create(theirs.system, "other", "", &other));
+    EACH_WAY(pl_sequence_create(SYSTEM, BAD(int, count, 1, 0, -1, INT32_MAX),
+                                BAD_AS(pl_loop **, "`loops", &own, NULL, &none, &other),
+                                NEEDED(sequence, &sequence)));
+    OK(pl_system_set_option(ours.system, "profile", "1"));
+    EACH_WAY(pl_sequence_run(NEEDED(sequence, sequence)));
+    HARMLESS(pl_sequence_destroy(NULL));
+    EACH_WAY(pl_system_get_profile(SYSTEM, ENUM(pl_profile_format, format, PL_PROFILE_JSON),
+                                   NEEDED(text, &text)));
+}
+
+/* With good arguments, two of these need a GPU. */
+static void devices(void **state)
+{
+    (void)state;
+    void *rows;
+    EACH_WAY(pl_system_wait(SYSTEM));
+    REFUSED(HARMLESS(pl_system_set_stream(NULL, NULL)), PL_ERROR_ARGUMENT, "`system`");
+    REFUSED(HARMLESS(pl_dat_get_device_rows(NULL, PL_READ, &rows)), PL_ERROR_ARGUMENT, "`dat`");
+    REFUSED(pl_dat_get_device_rows(ours.forces, PL_INC, &rows), PL_ERROR_ARGUMENT, "`access`");
+    REFUSED(pl_dat_get_device_rows(ours.forces, PL_READ, NULL), PL_ERROR_ARGUMENT, "`rows`");
+}
+
 static void ignore_entry(const pl_cache_entry *entry, void *context)
 {
     (void)entry, (void)context;
@@ -360,10 +389,8 @@ static void no_public_call_is_left_out(void **state)
             const char *end = at + strcspn(at, "("), *name = end;
             while (!strchr(" *\n", name[-1]))
                 name--;
-            char wanted[128];
-            snprintf(wanted, sizeof wanted, " %.*s(", (int)(end - name), name);
-            if (!strstr(spoiler.calls, wanted)) {
-                fprintf(stderr, "%s needs a row for%s)\n", __FILE__, wanted);
+            if (!was_called(name)) {
+                fprintf(stderr, "%s needs a row for %.*s\n", __FILE__, (int)(end - name), name);
                 missing++;
             }
         }
@@ -386,6 +413,8 @@ int main(void)
         ROWS(dynamics_and_measurements),
         ROWS(files),
         ROWS(embedding),
+        ROWS(steps),
+        ROWS(devices),
         ROWS(cache),
         ROWS(communicators),
         cmocka_unit_test(no_public_call_is_left_out),

@@ -8,7 +8,8 @@
 typedef struct {
     scene scene;
     pl_system *other;
-    pl_loop *loop;
+    pl_loop *loop, *loops[4];
+    pl_sequence *sequence;
     pl_potential *potential;
     pl_trajectory *trajectory;
     int done, reached;
@@ -105,6 +106,48 @@ static pl_status cell_loop(progress *p)
     ONCE(pl_cell_loop_create(p->scene.system, "cell", "U[0] += cell.count * cell.count;",
                              (int[]){2, 1, 2}, &p->loop));
     return sum_with_loop(p);
+}
+
+/* Each two neighbours can be fused. */
+static pl_status sequence(progress *p)
+{
+    static const char *const bodies[] = {"F.i[0] += pair.r;", "U[0] += pair.r2;", "F.i[1] += 1;",
+                                         "F.i[2] += F.i[1];"};
+    const scene *s = &p->scene;
+    const char *profile;
+    ONCE(pl_system_set_option(s->system, "profile", "1"));
+    for (int k = 0; k < 4; k++) {
+        ONCE(k < 2 ? pl_pair_loop_create(s->system, bodies[k], bodies[k], 1.5, &p->loops[k])
+                   : pl_particle_loop_create(s->system, bodies[k], bodies[k], &p->loops[k]));
+        ONCE(k == 1 ? pl_loop_bind_array(p->loops[k], "U", s->energy, PL_INC_ZERO)
+                    : pl_loop_bind_dat(p->loops[k], "F", s->forces, PL_INC));
+    }
+    ONCE(pl_sequence_create(s->system, 4, p->loops, &p->sequence));
+    PL_TRY(pl_sequence_run(p->sequence));
+    PL_TRY(pl_system_get_profile(s->system, PL_PROFILE_JSON, &profile));
+    return take_energy(p);
+}
+
+static pl_status reproducible_loop(progress *p)
+{
+    ONCE(pl_system_set_option(p->scene.system, "reproducible", "1"));
+    return pair_loop(p);
+}
+
+/* The second import drops a particle, adds one, and changes the order. */
+static pl_status embedding(progress *p)
+{
+    static double positions[3][3] = {{1}, {2}, {2, 1}};
+    static int64_t ids[2][3] = {{0, 1, 2}, {2, 70, 0}};
+    double exported[3][3];
+    ONCE(pl_system_create(&scene_box, &p->other));
+    for (int k = 0; k < 2; k++)
+        ONCE(pl_particles_import(p->other, 3, &(pl_view){PL_I64, .rows = ids[k]},
+                                 &(pl_view){PL_F64, .rows = positions}));
+    PL_TRY(pl_dat_export(pl_system_positions(p->other), &(pl_view){PL_F64, .rows = exported},
+                         PL_WRITE));
+    p->result = exported[0][0] + 10 * exported[1][0] + 100 * exported[2][1];
+    return PL_OK;
 }
 
 static pl_status mixture(progress *p)
@@ -247,6 +290,9 @@ int main(void)
         {"list", pair_loop, "list", false},
         {"pasted loop with a stage", pasted_loop_with_a_stage, NULL, false},
         {"cell loop", cell_loop, NULL, false},
+        {"sequence and profile", sequence, NULL, false},
+        {"reproducible", reproducible_loop, "auto", false},
+        {"embedding", embedding, NULL, false},
         {"mixture over bonds", mixture, NULL, false},
         {"eam", eam, NULL, false},
         {"ewald", ewald, NULL, false},

@@ -51,10 +51,11 @@ static void a_million_steps(void **state)
     OK(pl_loop_set_outputs(pairs, forces, make_array(system, "energy", PL_F64, 1, NULL), NULL,
                            PL_INC_ZERO));
     OK(pl_verlet_create(system, velocities, forces, NULL, 0.002, &first, &second));
-    const int steps = setting("PAIRLOOP_TEST_SANITIZED", 0) ? 100000 : 1000000;
+    /* The planner tries its rivals, and so loads more code, within the steps that come first. */
+    const int steps = setting("PAIRLOOP_TEST_SANITIZED", 0) ? 50000 : 1000000;
     usage settled = {0};
-    for (int step = 0; step < steps; step++) {
-        if (step == steps / 20)
+    for (int step = -steps / 5; step < steps; step++) {
+        if (step == 0)
             settled = measure();
         OK(pl_system_set_step(system, step));
         OK(pl_loop_run(first));
