@@ -48,6 +48,7 @@ program fortran_host
       potential / total, (potential + kinetic) / total
   end do
   call pl_system_destroy(system)
+  deallocate (x, v, f, ids)
 
 contains
 
