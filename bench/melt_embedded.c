@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     int64_t cells, steps, turns, reorder;
     melt native, embedded;
+    pl_sequence *native_step; /* as in melt_run, from the forces to the next positions */
     double side;
     bool structures;
     atom *everyone;        /* by id, while they are reordered */
@@ -102,6 +103,9 @@ static pl_status set_up(contest *c, const cli_arguments *arguments, int *code)
             return PL_OK;
         TRY(melt_use_stock_kernel(state));
     }
+    pl_loop *const loops[] = {c->native.forces, c->native.motion.kick,
+                              c->native.motion.kick_and_drift};
+    TRY(pl_sequence_create(c->native.system, 3, loops, &c->native_step));
     pl_system *system = c->embedded.system;
     pl_box box;
     TRY(pl_system_get_box(system, &box));
@@ -170,11 +174,11 @@ static pl_status run_native(const contest *c, int64_t steps, double *seconds)
 {
     double start;
     TRY(read_clock(c, &start));
-    for (int64_t step = 0; step < steps; step++) {
-        TRY(motion_start_step(&c->native.motion));
-        TRY(pl_loop_run(c->native.forces));
-        TRY(motion_end_step(&c->native.motion));
-    }
+    TRY(motion_start_step(&c->native.motion));
+    for (int64_t step = 1; step < steps; step++)
+        TRY(pl_sequence_run(c->native_step));
+    TRY(pl_loop_run(c->native.forces));
+    TRY(motion_end_step(&c->native.motion));
     TRY(read_clock(c, seconds));
     *seconds -= start;
     return PL_OK;
