@@ -16,7 +16,7 @@ static inline pl_i64 pl_noted(int symbol, pl_frame *frame, pl_i64 index, pl_i64 
 static __attribute__((noinline)) void pl_one_pair(pl_frame *frame, const pl_group *group, pl_i64 at)
 {
     const double *dr = (const double *)group->dr + 3 * at;
-    pl_pair pair = {{dr[0], dr[group->stride], dr[2 * group->stride]}};
+    pl_pair pair = {{dr[0], dr[PL_GROUP], dr[2 * PL_GROUP]}};
     pair.r2 = pair.dr[0] * pair.dr[0] + pair.dr[1] * pair.dr[1] + pair.dr[2] * pair.dr[2];
     if (pair.r2 < PL_CUTOFF2) {
         pair.r = sqrt(pair.r2);
@@ -27,7 +27,7 @@ static __attribute__((noinline)) void pl_one_pair(pl_frame *frame, const pl_grou
 static void pl_one_particle(pl_frame *frame, const pl_group *group)
 {
     for (pl_i64 n = 0; n < group->length; n++)
-        pl_one_pair(frame, group, n * group->stride);
+        pl_one_pair(frame, group, n * PL_GROUP);
 }
 
 __attribute__((visibility("default")))

@@ -39,13 +39,12 @@ static void print_pairs(body_printer *p, double cutoff2)
     pl_text *text = p->text;
     pl_text_line(text, "/* iterate, and gather j; one copy of the loop, so one way to round */");
     pl_text_line(text, "#pragma GCC unroll 1");
-    pl_text_line(
-        text, "for (i64 at = 0, stride = view.stride; at < view.length * stride; at += stride) {");
+    pl_text_line(text, "for (i64 at = 0; at < (i64)view.length * PL_GROUP; at += PL_GROUP) {");
     pl_text_line(text, "const i64 j[] = {pl_lanes(PL_INDEXED, view.rows, view.entries + at, 1)};");
     for (int axis = 0; axis < 3; axis++)
         pl_text_line(
             text,
-            "const vreal dr%d = *(const vreal *)((const real *)view.dr + 3 * at + %d * stride);",
+            "const vreal dr%d = *(const vreal *)((const real *)view.dr + 3 * at + %d * PL_GROUP);",
             axis, axis);
     pl_text_line(text, "const vreal r2 = dr0 * dr0 + dr1 * dr1 + dr2 * dr2;");
     pl_text_line(text, "const vmask active = pl_mask(r2 < (real)%s);",

@@ -29,8 +29,9 @@ typedef struct {
     const pl_exchange *exchange;
     pl_ordered_list *list;
     pl_site_input input;
-    bool searches; /* as it goes, having no stored entries */
-    bool interior; /* which blocks the present stage has */
+    _Atomic int64_t *lanes; /* that have been evaluated, for the profile */
+    bool searches;          /* as it goes, having no stored entries */
+    bool interior;          /* which blocks the present stage has */
     /* A thread has a block's sites, a group's separations, the block's rows, and if it searches, a
      * group's entries and the search's memory. */
     size_t site_bytes, real_bytes, slots, thread_bytes;
@@ -41,7 +42,7 @@ static pl_status check_limits(const pl_loop *loop)
     const pl_layout *layout = &loop->plan.neighbourhood->layout;
     double boxes = 0; /* in a unit of length */
     for (int k = 0; k < 3; k++)
-        boxes = pl_greater(boxes, pl_length(layout->geometry.duals[k]));
+        boxes = pl_greater(boxes, pl_length(loop->system->geometry.duals[k]));
     if (loop->plan.program->in_float && (layout->skin > WIDEST_SKIN * layout->cutoff ||
                                          layout->cutoff * boxes > MOST_IMAGES_ON_GRID))
         return PL_FAIL(PL_ERROR_LIMIT,
@@ -69,12 +70,14 @@ pl_status pl_ordered_update_list(pl_loop *loop, int threads)
                                     .ids = system->ids->rows.data,
                                     .count = system->count,
                                     .threads = threads};
-    list->width = PL_SPARE_POINTS; /* no ordered loop has more lanes */
-    if (list->sorted_build != n->builds)
+    if (list->sorted_build != n->builds) {
+        pl_clock_enter(&loop->planning.clock, SECTION_LIST);
         PL_TRY(pl_ordered_list_sort(list, &input));
+    }
     list->sorted_build = n->builds;
     if (loop->plan.traversal != STRATEGY_LIST || list->filled_build == n->builds)
         return PL_OK;
+    pl_clock_enter(&loop->planning.clock, SECTION_LIST);
     const bool is_automatic = system->options.strategy == STRATEGY_AUTO;
     const pl_status status =
         pl_ordered_list_fill(list, &input, is_automatic ? MOST_AUTOMATIC_ENTRIES : INT_MAX);
@@ -105,12 +108,10 @@ static pair_run set_up(pl_loop *loop)
                     .searches = loop->plan.traversal != STRATEGY_LIST,
                     .site_bytes = program->in_float ? sizeof(pl_grid_site) : sizeof(pl_site),
                     .real_bytes = program->in_float ? sizeof(float) : sizeof(double)};
-    const size_t width = (size_t)run.list->width;
     run.slots = (PL_CLUSTER * (size_t)run.halo->most_clusters / CACHE_LINE + 1) * CACHE_LINE;
-    run.thread_bytes = run.slots * (run.site_bytes + 3 * width * run.real_bytes + sizeof(int));
+    run.thread_bytes = run.slots * (run.site_bytes + run.real_bytes * 3 * PL_GROUP + sizeof(int));
     if (run.searches)
-        run.thread_bytes +=
-            run.slots * width * sizeof(int) + pl_ordered_search_bytes(run.halo, run.list->width);
+        run.thread_bytes += run.slots * PL_GROUP * sizeof(int) + pl_ordered_search_bytes(run.halo);
     return run;
 }
 
@@ -152,12 +153,12 @@ static void gather(const pair_run *run, int block, char *sites, int *rows)
     }
 }
 
-/* A group is as wide as any code's vectors, so other code takes it in parts. */
+/* Code with fewer lanes takes the group in parts. */
 static void compute_group(const pair_run *run, pl_frame *frame, const pl_group *group)
 {
     const pl_program *program = run->loop->plan.program;
     const int lanes = program->lanes;
-    if (lanes == group->stride) {
+    if (lanes == PL_GROUP) {
         program->entry->group(frame, group);
         return;
     }
@@ -184,33 +185,32 @@ static pl_status compute_block(void *context, pl_frame *frame, int block, int th
     if (thread == 0)
         pl_team_progress(run->exchange->team);
     const pl_ordered_block *own = &run->list->blocks.at[block];
-    const int width = run->list->width, count = run->layout->blocks.at[block].particle_count;
+    const int count = run->layout->blocks.at[block].particle_count;
     char *sites = (char *)run->list->by_thread.data + (size_t)thread * run->thread_bytes;
     char *dr = sites + run->slots * run->site_bytes;
-    int *rows = (int *)(dr + run->slots * 3 * (size_t)width * run->real_bytes);
+    int *rows = (int *)(dr + run->slots * 3 * PL_GROUP * run->real_bytes);
     int *found = rows + run->slots;
     gather(run, block, sites, rows);
     pl_ordered_search search;
     if (run->searches)
-        search =
-            pl_ordered_search_begin(run->layout, run->halo, block, own->order.at, own->slot_count,
-                                    width, found + run->slots * (size_t)width);
-    pl_group group = {.rows = rows,
-                      .entries = run->searches ? found : own->entries.at,
-                      .dr = dr,
-                      .stride = width};
-    for (const int *length = own->lengths.at; group.first < count; group.first += width) {
-        group.count = count - group.first < width ? count - group.first : width;
+        search = pl_ordered_search_begin(run->layout, run->halo, block, own->order.at,
+                                         own->slot_count, found + run->slots * PL_GROUP);
+    pl_group group = {.rows = rows, .entries = run->searches ? found : own->entries.at, .dr = dr};
+    int64_t lanes = 0;
+    for (const int *length = own->lengths.at; group.first < count; group.first += PL_GROUP) {
+        group.count = count - group.first < PL_GROUP ? count - group.first : PL_GROUP;
         if (run->searches) {
             group.length = pl_ordered_search_next(&search, group.first);
             pl_ordered_search_write(&search, found);
         } else {
-            group.entries += (ptrdiff_t)width * group.length;
+            group.entries += (ptrdiff_t)PL_GROUP * group.length;
             group.length = *length++;
         }
         pl_ordered_hot_loops()->separate(&run->input, sites, &group, dr);
         compute_group(run, frame, &group);
+        lanes += (int64_t)PL_GROUP * group.length;
     }
+    *run->lanes += lanes;
     return PL_OK;
 }
 
@@ -225,21 +225,35 @@ static int load_cargo(const pair_run *run, pl_cargo *cargo)
     return count + 1;
 }
 
+static void compute_blocks(pair_run *run, bool interior)
+{
+    pl_clock_enter(&run->loop->planning.clock, SECTION_KERNEL);
+    run->interior = interior;
+    pl_frames_run(&run->frames, run->halo->block_count, compute_block, run);
+}
+
 static pl_status run_pairs(pl_loop *loop, int threads)
 {
     pair_run run = set_up(loop);
     pl_workspace *workspace = &loop->system->workspace;
     const int blocks = run.halo->block_count;
+    pl_clock *clock = &loop->planning.clock;
+    const pl_section halo = run.exchange->peer_count ? SECTION_HALO : SECTION_KERNEL;
+    _Atomic int64_t lanes = 0;
+    run.lanes = &lanes;
     run.frames = pl_frames_start(loop, threads, blocks);
     pl_parallel_for(threads, blocks, place_block, &run);
+
+    pl_clock_enter(clock, halo);
     const int count = load_cargo(&run, workspace->cargo.at);
     pl_exchange_start(run.exchange, &workspace->mail, run.layout, workspace->cargo.at, count);
-    run.interior = true;
-    pl_frames_run(&run.frames, blocks, compute_block, &run);
+    compute_blocks(&run, true);
+    pl_clock_enter(clock, halo);
     pl_exchange_finish(run.exchange, &workspace->mail, workspace->cargo.at, count);
-    run.interior = false;
-    pl_frames_run(&run.frames, run.halo->foreign_count ? blocks : 0, compute_block, &run);
-    return pl_frames_finish(&run.frames, &loop->planning.clock);
+    if (run.halo->foreign_count)
+        compute_blocks(&run, false);
+    clock->lanes = (double)lanes;
+    return pl_frames_finish(&run.frames, clock);
 }
 
 /* One at a time, which also keeps the compiler from giving some a vector loop and some its tail. */

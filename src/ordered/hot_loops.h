@@ -46,7 +46,7 @@ struct pl_ordered_hot_loops {
     /* Copies those of some clusters, in one image, to consecutive slots. */
     void (*gather)(const pl_site_input *input, const void *sites, const int *rows, int count,
                    const int image[3], void *gathered);
-    /* Fills what is to be the group's `dr`. Its stride is a multiple of PL_SPARE_POINTS. An entry
+    /* Fills what is to be the group's `dr`. An entry
      * that is a lane's own slot is put beyond any cutoff. */
     void (*separate)(const pl_site_input *input, const void *gathered, const pl_group *group,
                      void *dr);
@@ -54,9 +54,9 @@ struct pl_ordered_hot_loops {
     void (*narrow)(const pl_point_set *from, const float low[3], const float high[3],
                    pl_point_set *to);
     int (*select)(const pl_point_set *from, const float point[3], int *slots);
-    /* Transposes `width` rows that start `room` apart. It rounds `length` up to a multiple of 4. */
-    void (*interleave)(const int *rows, ptrdiff_t room, ptrdiff_t width, ptrdiff_t length,
-                       int *entries);
+    /* Transposes a group's rows, which start `room` apart. It rounds `length` up to a multiple
+     * of 4. */
+    void (*interleave)(const int *rows, ptrdiff_t room, ptrdiff_t length, int *entries);
 };
 
 const struct pl_ordered_hot_loops *pl_ordered_hot_loops(void);

@@ -23,7 +23,7 @@ static void shrink(pl_ordered_list *list, int count)
 
 static size_t thread_bytes(const builder *b)
 {
-    return pl_ordered_search_bytes(b->input->halo, b->list->width);
+    return pl_ordered_search_bytes(b->input->halo);
 }
 
 static void *memory_of(const builder *b, int thread)
@@ -74,20 +74,20 @@ static pl_status fill_block(void *context, int index, int thread)
 {
     const builder *b = context;
     pl_ordered_block *own = &b->list->blocks.at[index];
-    const int width = b->list->width;
     pl_ordered_search search =
         pl_ordered_search_begin(b->input->layout, b->input->halo, index, own->order.at,
-                                own->slot_count, width, memory_of(b, thread));
-    PL_TRY(PL_RESERVE(own->lengths, search.particle_count / width + 1));
-    const size_t most = (size_t)b->most_per_particle * (size_t)(search.particle_count + width);
+                                own->slot_count, memory_of(b, thread));
+    PL_TRY(PL_RESERVE(own->lengths, search.particle_count / PL_GROUP + 1));
+    const size_t most = (size_t)b->most_per_particle * (size_t)(search.particle_count + PL_GROUP);
     size_t used = 0;
-    for (int first = 0; first < search.particle_count; first += width) {
-        const int longest = own->lengths.at[first / width] = pl_ordered_search_next(&search, first);
-        const size_t needed = used + (size_t)longest * (size_t)width;
+    for (int first = 0; first < search.particle_count; first += PL_GROUP) {
+        const int longest = own->lengths.at[first / PL_GROUP] =
+            pl_ordered_search_next(&search, first);
+        const size_t needed = used + (size_t)longest * (size_t)PL_GROUP;
         if (needed > most)
             return PL_FAIL(PL_ERROR_LIMIT, "the particles have too many neighbours for a list; "
                                            "the strategy `cells` needs none");
-        PL_TRY(PL_GROW(own->entries, needed + (size_t)width * PL_SPARE_POINTS, used));
+        PL_TRY(PL_GROW(own->entries, needed + (size_t)PL_GROUP * PL_SPARE_POINTS, used));
         pl_ordered_search_write(&search, own->entries.at + used);
         used = needed;
     }

@@ -13,7 +13,6 @@ typedef struct {
 
 /* Starts as {0}. */
 typedef struct {
-    int width; /* the particles in a group */
     PL_BUFFER_OF(pl_ordered_block) blocks;
     int block_count;
     uint64_t sorted_build, filled_build; /* of the layout, for whoever keeps the list current */

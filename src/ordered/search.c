@@ -6,8 +6,8 @@
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
-/* By level: how many own particles share its set. The last level's run is a group. */
-static const int run_length[PL_ORDERED_LEVELS - 1] = {0, 512, 64};
+/* By level: how many own particles share its set. */
+static const int run_length[PL_ORDERED_LEVELS] = {0, 512, 64, PL_GROUP};
 
 static size_t room_for(int clusters)
 {
@@ -15,10 +15,9 @@ static size_t room_for(int clusters)
 }
 
 /* Sorting needs less than searching. */
-size_t pl_ordered_search_bytes(const pl_halo *halo, int width)
+size_t pl_ordered_search_bytes(const pl_halo *halo)
 {
-    return room_for(halo->most_clusters) * sizeof(float) *
-           (4 * (1 + PL_ORDERED_LEVELS) + (size_t)width);
+    return room_for(halo->most_clusters) * sizeof(float) * (4 * (1 + PL_ORDERED_LEVELS) + PL_GROUP);
 }
 
 typedef struct {
@@ -104,11 +103,10 @@ static void load_points(const pl_layout *layout, const pl_halo *halo, int block,
 }
 
 pl_ordered_search pl_ordered_search_begin(const pl_layout *layout, const pl_halo *halo, int block,
-                                          const int *order, int count, int width, void *memory)
+                                          const int *order, int count, void *memory)
 {
     const size_t room = room_for(halo->blocks.at[block].cluster_count);
-    pl_ordered_search search = {.width = width,
-                                .particle_count = layout->blocks.at[block].particle_count,
+    pl_ordered_search search = {.particle_count = layout->blocks.at[block].particle_count,
                                 .points = memory};
     float *next = (float *)(search.points + room);
     for (int level = 0; level < PL_ORDERED_LEVELS; level++, next += 4 * room)
@@ -144,16 +142,15 @@ static void narrow_set(pl_ordered_search *search, int level, int first, int leng
 int pl_ordered_search_next(pl_ordered_search *search, int first)
 {
     for (int level = 1; level < PL_ORDERED_LEVELS; level++) {
-        const int length = level < PL_ORDERED_LEVELS - 1 ? run_length[level] : search->width;
-        if (first % length == 0)
-            narrow_set(search, level, first, length);
+        if (first % run_length[level] == 0)
+            narrow_set(search, level, first, run_length[level]);
     }
     const struct pl_ordered_hot_loops *hot = pl_ordered_hot_loops();
     const pl_point_set *near = &search->sets[PL_ORDERED_LEVELS - 1];
     search->row_room = (size_t)near->count + PL_SPARE_POINTS;
     search->first = first;
     search->longest = 0;
-    for (int lane = 0; lane < search->width; lane++) {
+    for (int lane = 0; lane < PL_GROUP; lane++) {
         int *row = search->rows + (size_t)lane * search->row_room;
         const int length = first + lane < search->particle_count
                                ? hot->select(near, search->points[first + lane], row)
@@ -166,13 +163,12 @@ int pl_ordered_search_next(pl_ordered_search *search, int first)
 
 void pl_ordered_search_write(const pl_ordered_search *search, int *entries)
 {
-    const ptrdiff_t width = search->width, longest = search->longest;
-    for (int lane = 0; lane < width; lane++) {
+    const ptrdiff_t longest = search->longest;
+    for (int lane = 0; lane < PL_GROUP; lane++) {
         int *row = search->rows + (size_t)lane * search->row_room;
         const int own = PL_OWN_SLOT(lane, search->first, search->particle_count - search->first);
         for (ptrdiff_t n = search->lengths[lane]; n < longest; n++)
             row[n] = own;
     }
-    pl_ordered_hot_loops()->interleave(search->rows, (ptrdiff_t)search->row_room, width, longest,
-                                       entries);
+    pl_ordered_hot_loops()->interleave(search->rows, (ptrdiff_t)search->row_room, longest, entries);
 }

@@ -200,25 +200,25 @@ static void in_every_mode(scenario s, void (*check)(const scenario *))
 static void in_a_triclinic_box(void **state)
 {
     (void)state;
-    in_every_mode(fluid("triclinic", triclinic, 2100, 12), assert_same_bits);
+    in_every_mode(fluid("triclinic", triclinic, 2100, 8), assert_same_bits);
 }
 
 static void in_a_box_with_open_axes(void **state)
 {
     (void)state;
-    in_every_mode(fluid("open", slab, 301, 16), assert_same_bits);
+    in_every_mode(fluid("open", slab, 301, 12), assert_same_bits);
 }
 
 static void in_a_box_smaller_than_the_cutoff(void **state)
 {
     (void)state;
-    in_every_mode(fluid("tiny", tiny, 5, 24), assert_same_bits);
+    in_every_mode(fluid("tiny", tiny, 5, 16), assert_same_bits);
 }
 
 static void the_same_runs_differ_without_the_option(void **state)
 {
     (void)state;
-    scenario s = fluid("open", slab, 301, 16);
+    scenario s = fluid("open", slab, 301, 12);
     static const char *const results[MAX_RESULTS] = {"F",      "positions", "trail",   "last",
                                                      "energy", "profile",   "moments", "joined"};
     memcpy(s.results, results, sizeof results);

@@ -50,19 +50,16 @@ static int select_near(const pl_point_set *from_in, const float point[3], int *s
     return (int)count;
 }
 
-static void interleave(const int *rows, ptrdiff_t room, ptrdiff_t width, ptrdiff_t length,
-                       int *entries)
+static void interleave(const int *rows, ptrdiff_t room, ptrdiff_t length, int *entries)
 {
-    for (ptrdiff_t lane = 0; lane < width; lane += 8)
-        for (ptrdiff_t n = 0; n < length; n += 4) {
-            const int *first = rows + lane * room + n;
-            float8 quads[4];
+    for (ptrdiff_t n = 0; n < length; n += 4) {
+        float8 quads[4];
 #pragma GCC unroll 4
-            for (int k = 0; k < 4; k++)
-                quads[k] = join_quads(first + k * room, first + (k + 4) * room);
-            transpose_quads(quads);
+        for (int k = 0; k < 4; k++)
+            quads[k] = join_quads(rows + k * room + n, rows + (k + 4) * room + n);
+        transpose_quads(quads);
 #pragma GCC unroll 4
-            for (int k = 0; k < 4; k++)
-                *(float8 *)(entries + (n + k) * width + lane) = quads[k];
-        }
+        for (int k = 0; k < 4; k++)
+            *(float8 *)(entries + (n + k) * PL_GROUP) = quads[k];
+    }
 }

@@ -20,19 +20,19 @@ static inline void load_grid_sites(const pl_grid_site *sites, const int slots[8]
         axes[axis] = (unsigned8)rows[axis];
 }
 
-static void separate_on_grid(float step, const pl_grid_site *sites, const pl_group *group, int lane,
+static void separate_on_grid(float step, const pl_grid_site *sites, const pl_group *group,
                              float *dr)
 {
     int own[8];
     for (int k = 0; k < 8; k++)
-        own[k] = PL_OWN_SLOT(lane + k, group->first, group->count);
+        own[k] = PL_OWN_SLOT(k, group->first, group->count);
     const int8 own_slots = *(const int8 *)own;
     const float8 far = (float8){0} + far_in_float;
     unsigned8 i[3], j[3];
     load_grid_sites(sites, own, i);
-    const ptrdiff_t stride = group->stride;
-    for (const int *entry = group->entries + lane, *end = entry + group->length * stride;
-         entry != end; entry += stride, dr += 3 * stride) {
+    const ptrdiff_t stride = PL_GROUP;
+    for (const int *entry = group->entries, *end = entry + group->length * stride; entry != end;
+         entry += stride, dr += 3 * stride) {
         __builtin_prefetch(entry + ENTRIES_AHEAD);
         load_grid_sites(sites, entry, j);
         float8 x[3];
@@ -88,7 +88,7 @@ static void separate_exactly(const pl_geometry *geometry, const pl_site *sites,
         for (int axis = 0; axis < 3; axis++)
             vectors[k][axis] = geometry->vectors[k][axis] - (double4){0};
     load_sites(sites, own, i);
-    const ptrdiff_t stride = group->stride;
+    const ptrdiff_t stride = PL_GROUP;
     unsigned crosses = 0;
     for (const int *entry = group->entries + lane, *end = entry + group->length * stride;
          entry != end; entry += stride, dr += 3 * stride) {
@@ -108,9 +108,9 @@ static void separate_exactly(const pl_geometry *geometry, const pl_site *sites,
 static void separate(const pl_site_input *input, const void *gathered, const pl_group *group,
                      void *dr)
 {
-    for (int lane = 0; lane < group->stride; lane += input->step ? 8 : 4)
-        if (input->step)
-            separate_on_grid((float)input->step, gathered, group, lane, (float *)dr + lane);
-        else
+    if (input->step)
+        separate_on_grid((float)input->step, gathered, group, dr);
+    else
+        for (int lane = 0; lane < PL_GROUP; lane += 4)
             separate_exactly(input->geometry, gathered, group, lane, (double *)dr + lane);
 }
