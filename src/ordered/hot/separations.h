@@ -108,7 +108,7 @@ static void separate_exactly(const pl_geometry *geometry, const pl_site *sites,
 static void separate(const pl_site_input *input, const void *gathered, const pl_group *group,
                      void *dr)
 {
-    if (input->step)
+    if (input->step > 0)
         separate_on_grid((float)input->step, gathered, group, dr);
     else
         for (int lane = 0; lane < PL_GROUP; lane += 4)

@@ -41,9 +41,9 @@ static void place(const pl_site_input *input, const pl_layout *layout, const pl_
                   void *sites)
 {
     const pl_geometry g = *input->geometry;
-    const double steps = input->step ? 1 / input->step : 0;
+    const double steps = input->step > 0 ? 1 / input->step : 0;
     double4 in_steps[3] = {0};
-    if (steps)
+    if (steps > 0)
         measure_vectors(input, in_steps);
     const pl_point *points = input->positions;
 #pragma GCC unroll 1
@@ -62,7 +62,7 @@ static void place(const pl_site_input *input, const pl_layout *layout, const pl_
         for (int k = 0; k < 3; k++)
             for (int axis = 0; axis < 3; axis++)
                 x[axis] -= wraps[k] * g.vectors[k][axis];
-        if (steps) {
+        if (steps > 0) {
             long4 whole[3];
             for (int axis = 0; axis < 3; axis++)
                 whole[axis] = as_integers(
@@ -92,7 +92,7 @@ static void gather(const pl_site_input *input, const void *sites, const int *row
                    const int image[3], void *gathered)
 {
     const double4 zero = {0}, further[3] = {zero + image[0], zero + image[1], zero + image[2]};
-    if (input->step) {
+    if (input->step > 0) {
         double4 in_steps[3];
         measure_vectors(input, in_steps);
         unsigned4 shift = {0};
