@@ -215,6 +215,8 @@ pl_status pl_place_ids(pl_team *team, const int64_t *ids, int count, const int64
  * rows. */
 pl_status pl_particles_reserve(pl_system *system, int64_t count);
 
+/* ---- reorder.c ---- */
+
 enum { PL_REORDER_WORDS = 6 };
 
 /* Makes row `order[k]` of every dat row k. `spare` has PL_REORDER_WORDS 32-bit words a row. */

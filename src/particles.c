@@ -1,6 +1,5 @@
 /* Adding and removing particles, their ids, and reordering their rows. */
 #include "src/base/hash.h"
-#include "src/base/parallel.h"
 #include "src/objects.h"
 
 #include <inttypes.h>
@@ -180,49 +179,3 @@ int64_t pl_particles_count_local(const pl_system *system)
     return system ? system->count : 0;
 }
 
-/* A strip of some words of each row of one dat, on its way into the spare memory and back. */
-typedef struct {
-    uint32_t *rows, *spare;
-    const int *order;
-    size_t stride, width; /* in words */
-    int count, parts;
-    bool back;
-} strip;
-
-static pl_status move_strip(void *context, int part, int thread)
-{
-    (void)thread;
-    const strip s = *(const strip *)context;
-    const size_t first = (size_t)pl_share_start(s.count, part, s.parts);
-    const size_t end = (size_t)pl_share_start(s.count, part + 1, s.parts);
-    for (size_t row = first; row < end; row++) {
-        uint32_t *to = s.back ? s.rows + row * s.stride : s.spare + row * s.width;
-        const uint32_t *from =
-            s.back ? s.spare + row * s.width : s.rows + (size_t)s.order[row] * s.stride;
-        /* The full width is the common case, and a copy of constant size needs no call. */
-        if (s.width == PL_REORDER_WORDS)
-            memcpy(to, from, PL_REORDER_WORDS * sizeof *to);
-        else
-            memcpy(to, from, s.width * sizeof *to);
-    }
-    return PL_OK;
-}
-
-void pl_particles_reorder(pl_system *system, const int *order, void *spare, int threads)
-{
-    for (pl_dat *dat = system->dats; dat; dat = dat->next) {
-        const size_t words = pl_row_bytes(dat) / sizeof(uint32_t);
-        for (size_t word = 0; word < words; word += PL_REORDER_WORDS) {
-            strip s = {.rows = (uint32_t *)dat->rows.data + word,
-                       .spare = spare,
-                       .order = order,
-                       .stride = words,
-                       .width = words - word < PL_REORDER_WORDS ? words - word : PL_REORDER_WORDS,
-                       .count = system->count,
-                       .parts = threads};
-            pl_parallel_for(threads, threads, move_strip, &s);
-            s.back = true;
-            pl_parallel_for(threads, threads, move_strip, &s);
-        }
-    }
-}

@@ -30,6 +30,14 @@ static inline quad gather_quad(const pl_point *points, const int rows[PL_CLUSTER
                    {a[2], b[2], c[2], d[2]}}};
 }
 
+/* Hardware prefetchers stop at the end of each page, and fall behind on this many streams. */
+static inline void fetch_ahead(const pl_cluster *cluster)
+{
+    enum { AHEAD = 1024, CACHE_LINE = 64 };
+    __builtin_prefetch((const char *)cluster + AHEAD);
+    __builtin_prefetch((const char *)cluster + AHEAD + CACHE_LINE);
+}
+
 static inline double4 dot_quad(quad x, const double v[3])
 {
     return x.axis[0] * v[0] + x.axis[1] * v[1] + x.axis[2] * v[2];
@@ -164,6 +172,9 @@ static void refresh(pl_layout *layout, const pl_geometry *geometry_in, const pl_
     float *const scaled = layout->moved.at;
     double4 largest = {0}, second = {0}, total = {0};
     for (ptrdiff_t c = first; c < end; c++) {
+        fetch_ahead(references + c);
+        fetch_ahead(wraps + c);
+        fetch_ahead(positions + c);
         const quad stored = gather_quad(points, particles + PL_CLUSTER * c);
         const quad reference = load_quad(references + c);
         quad x = take_off(&geometry, stored, load_quad(wraps + c));

@@ -164,6 +164,8 @@ static inline int64_t prune_as(const pl_block_list *list, int row_count, const f
     const pl_shell_ends *ends = list->ends.at;
     int64_t entries = 0;
     for (ptrdiff_t c = 0; c < clusters; c++) {
+        __builtin_prefetch(rows + 64);
+        __builtin_prefetch(ends + 64);
         float4 largest = *(const float4 *)(moved + PL_CLUSTER * c);
         if (row_count < PL_CLUSTER)
             largest = max_float4(largest, SHUFFLE(largest, largest, 1, 0, 3, 2));
