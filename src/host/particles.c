@@ -23,6 +23,8 @@ static pl_status run_chunk(void *context, int chunk, int thread)
     const int first = chunk * CHUNK,
               end = system->count - first < CHUNK ? system->count : first + CHUNK;
     for (const pl_frames *frames = p->frames; frames < p->frames + p->count; frames++) {
+        if (frames->status != PL_OK)
+            continue;
         pl_host_clear_rows(frames->loop, first, end);
         frames->loop->plan.program->entry->particles(pl_frame_of(frames, thread), first, end);
     }
