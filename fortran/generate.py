@@ -147,10 +147,15 @@ class Wrapper:
             intent = "intent(in), optional" if p.const else "intent(out)"
             self.take(name, f"{api.numbers[p.base]}, {intent}, target", "(*)" * is_array)
             self.pass_pointer(name, f"c_loc({name})", optional=p.const)
-        else:
+        elif p.base == "void" and pointers == 2 and not p.const:
+            self.take(name, "type(c_ptr), intent(out), target")
+            self.pass_pointer(name, f"c_loc({name})")
+        elif pointers == 0 or (p.base == "void" and pointers == 1):
             kind = value_type(p, api)
             self.take(name, f"{kind}, intent(in)")
             self.passed.append((kind, name))
+        else:
+            raise UnknownTypeError(name)
 
 
 def value_type(d: Declaration, api: Headers) -> str:

@@ -29,6 +29,7 @@ program test_fortran
   type(pl_array) :: total
   type(pl_loop) :: loop
   type(pl_sequence) :: twice
+  type(c_ptr) :: on_device = c_null_ptr
   type(c_funptr) :: visit
   character(:), allocatable :: text
   character(20) :: padded = "sums"
@@ -91,6 +92,9 @@ program test_fortran
   call ok(pl_sequence_run(twice))
   call ok(pl_array_get(total, value))
   call expect(near(value, 9.0_dp), "a list of handles")
+
+  call expect(pl_dat_get_device_rows(sums, PL_READ, on_device) /= PL_OK, "no GPU")
+  call expect(index(pl_last_error(), "NULL") == 0, "an address as an output")
 
   call ok(pl_loop_get_report(loop, text))
   call expect(index(text, "loop: sum" // new_line("a")) == 1, "borrowed text")
