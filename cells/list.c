@@ -108,7 +108,7 @@ pl_status pl_list_build(pl_list *list, const pl_layout *layout, const pl_halo *h
     shrink(list, layout->block_count);
     PL_TRY(PL_GROW(list->blocks, layout->block_count, list->block_count));
     while (list->block_count < layout->block_count)
-        list->blocks.at[list->block_count++] = (pl_block_list){0};
+        list->blocks.at[list->block_count++] = (pl_block_list){.entries.raw.is_one_of_many = true};
     return pl_parallel_for(threads, layout->block_count, build_block,
                            &(builder){list, layout, halo, searches});
 }

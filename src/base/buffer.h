@@ -8,6 +8,7 @@
 typedef struct {
     void *data;
     size_t bytes;
+    bool is_one_of_many; /* so that rounding it up to huge pages would waste too much */
 } pl_buffer;
 
 /* Makes room for `bytes`, keeping the first `kept`. A failure leaves the buffer as it was. */

@@ -87,6 +87,7 @@ static pl_status fill_block(void *context, int index, int thread)
         if (needed > most)
             return PL_FAIL(PL_ERROR_LIMIT, "the particles have too many neighbours for a list; "
                                            "the strategy `cells` needs none");
+        own->entries.raw.is_one_of_many = true;
         PL_TRY(PL_GROW(own->entries, needed + (size_t)PL_GROUP * PL_SPARE_POINTS, used));
         pl_ordered_search_write(&search, own->entries.at + used);
         used = needed;
