@@ -1,5 +1,5 @@
 library_sources += files('array.c', 'backend.c', 'bonds.c', 'dat.c', 'ids.c', 'migration.c',
-  'neighbourhood.c', 'particles.c', 'prefix_sum.c', 'processes.c', 'reorder.c', 'system.c', 'workspace.c',
+  'neighbourhood.c', 'particles.c', 'prefix_sum.c', 'processes.c', 'reorder.c', 'system.c', 'visits.c', 'workspace.c',
   'host/cell_loops.c', 'host/frames.c', 'host/ghosts.c', 'host/pairs.c', 'host/run.c',
   'loop/checks.c',
   'host/particles.c', 'host/rivals.c', 'loop/clock.c',

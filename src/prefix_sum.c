@@ -51,11 +51,14 @@ static void sweep(const pl_id_order *order, const pl_dat *values, const total *b
     }
 }
 
-static pl_status sum(pl_id_order *order, const pl_dat *values, pl_dat *sums)
+static pl_status sum(pl_id_order *order, pl_dat *values, pl_dat *sums)
 {
     const size_t width = (size_t)values->components;
+    pl_status fetched = pl_dat_fetch(values);
+    if (fetched == PL_OK)
+        fetched = pl_dat_fetch(values->system->places);
     PL_TRY(pl_id_order_start(order, values->system, values->rows.data, pl_row_bytes(values),
-                             width * sizeof(total), PL_OK));
+                             width * sizeof(total), fetched));
     sweep(order, values, NULL);
     const size_t chunks = (size_t)pl_id_order_share_totals(order);
     total *totals = order->totals.data;

@@ -1,17 +1,14 @@
-/* Runs a loop per cell on the GPU, with a thread for each cell. */
+/* Runs a loop per cell on the GPU, with a thread for each cell. Alone, the particles are sorted
+ * there. In a team they visit other ranks, which they do through the host. */
+#include "src/backend.h"
 #include "src/device/device.h"
+#include "src/visits.h"
 
 static pl_status describe_cells(const pl_loop *loop, pl_members_arguments *arguments)
 {
     const pl_system *system = loop->system;
-    pl_box divided = system->box;
     pl_geometry grid;
-    for (int k = 0; k < 3; k++)
-        divided.periodic[k] |= loop->cells[k] > 1;
-    if (pl_geometry_from_box(&divided, &grid) != PL_OK)
-        return PL_FAIL(
-            PL_ERROR_ARGUMENT,
-            "the box needs an independent vector on each axis that is divided into cells");
+    PL_TRY(pl_divided_geometry(loop, &grid));
     memcpy(arguments->origin, system->box.origin, sizeof arguments->origin);
     memcpy(arguments->duals, grid.duals, sizeof arguments->duals);
     for (int k = 0; k < 3; k++) {
@@ -57,12 +54,97 @@ static pl_status sort_members(const pl_loop *loop, pl_launch *launch)
     return PL_OK;
 }
 
+typedef struct {
+    pl_device_job job;
+    pl_visits visits;
+    pl_buffer staged;          /* one dat's visitors */
+    PL_BUFFER_OF(void *) rows; /* by symbol: those on the GPU */
+} cell_run;
+
+_Static_assert(sizeof(pl_visitor) == sizeof(pl_cell_member), "one is uploaded as the other");
+
+static pl_status fetch_rows(const pl_loop *loop)
+{
+    for (int s = 0; s < loop->kernel.symbol_count; s++)
+        if (loop->bindings[s].dat)
+            PL_TRY(pl_dat_fetch(loop->bindings[s].dat));
+    PL_TRY(pl_dat_fetch(loop->system->ids));
+    return pl_dat_fetch(loop->system->positions);
+}
+
+/* The scratch has the visitors, then each dat's rows, then the order. */
+static pl_status lodge_visitors(cell_run *run)
+{
+    pl_loop *loop = run->job.loop;
+    pl_tools *tools = &loop->system->device->tools;
+    const size_t count = (size_t)run->visits.route.received_count, even = count + count % 2;
+    size_t row_bytes = 0;
+    for (int s = 0; s < loop->kernel.symbol_count; s++)
+        row_bytes += loop->bindings[s].dat ? pl_row_bytes(loop->bindings[s].dat) : 0;
+    PL_TRY(pl_job_reserve(loop, (int)count));
+    PL_TRY(PL_RESERVE(run->rows, loop->kernel.symbol_count));
+    PL_TRY(pl_buffer_grow(&run->staged, count * row_bytes, 0));
+    PL_TRY(pl_gpu_grow(tools->gpu, &tools->scratch,
+                       even * (sizeof(pl_visitor) + row_bytes + sizeof(int)), 0));
+    char *next = (char *)tools->scratch.data + even * sizeof(pl_visitor);
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        run->rows.at[s] = next;
+        next += loop->bindings[s].dat ? even * pl_row_bytes(loop->bindings[s].dat) : 0;
+    }
+    pl_gpu_upload(tools->gpu, tools->scratch.data, run->visits.visitors.at,
+                  count * sizeof(pl_visitor));
+    pl_gpu_upload(tools->gpu, next, run->visits.rows.at, count * sizeof(int));
+    run->job.rows = run->rows.at;
+    run->job.launch.count = (int)count;
+    run->job.launch.members = tools->scratch.data;
+    run->job.launch.member_rows = (const int *)next;
+    return PL_OK;
+}
+
+static pl_status visit(cell_run *run)
+{
+    pl_loop *loop = run->job.loop;
+    pl_system *system = loop->system;
+    pl_gpu *gpu = system->device->tools.gpu;
+    pl_route *route = &run->visits.route;
+    PL_TRY(pl_team_agree(system->team, fetch_rows(loop)));
+    PL_TRY(pl_visits_plan(&run->visits, loop, pl_backend_of(system)->threads(system)));
+    PL_TRY(pl_team_agree(system->team, lodge_visitors(run)));
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        pl_dat *dat = loop->bindings[s].dat;
+        if (!dat)
+            continue;
+        if (loop->kernel.symbols[s].access != PL_READ)
+            pl_dat_touch(dat);
+        if (loop->kernel.symbols[s].access == PL_INC_ZERO)
+            memset(dat->rows.data, 0, pl_row_bytes(dat) * (size_t)system->count);
+        PL_TRY(pl_route_forward(route, dat->rows.data, pl_row_bytes(dat), run->staged.data, PL_OK));
+        pl_gpu_upload(gpu, run->rows.at[s], run->staged.data,
+                      pl_row_bytes(dat) * (size_t)route->received_count);
+    }
+    PL_TRY(pl_team_agree(system->team, pl_job_launch(&run->job)));
+    for (int s = 0; s < loop->kernel.symbol_count; s++) {
+        const pl_dat *dat = loop->bindings[s].dat;
+        if (!dat || loop->kernel.symbols[s].access == PL_READ)
+            continue;
+        const pl_status status = pl_gpu_download(gpu, run->staged.data, run->rows.at[s],
+                                                 pl_row_bytes(dat) * (size_t)route->received_count);
+        PL_TRY(pl_route_back(route, run->staged.data, pl_row_bytes(dat), dat->rows.data, status));
+    }
+    return pl_job_finish(&run->job, PL_OK);
+}
+
 pl_status pl_device_cell_loop_run(pl_loop *loop)
 {
-    pl_device_job job = {.loop = loop};
-    memcpy(job.launch.cells, loop->cells, sizeof loop->cells);
-    if (loop->system->team)
-        return PL_FAIL(PL_ERROR_UNAVAILABLE, "on the backend `cuda`, a cell loop needs one rank");
-    PL_TRY(sort_members(loop, &job.launch));
-    return pl_job_finish(&job, pl_job_launch(&job));
+    cell_run run = {.job.loop = loop};
+    memcpy(run.job.launch.cells, loop->cells, sizeof loop->cells);
+    if (!loop->system->team) {
+        PL_TRY(sort_members(loop, &run.job.launch));
+        return pl_job_finish(&run.job, pl_job_launch(&run.job));
+    }
+    const pl_status status = visit(&run);
+    pl_visits_free(&run.visits);
+    pl_buffer_free(&run.staged);
+    pl_buffer_free(&run.rows.raw);
+    return status;
 }

@@ -76,11 +76,12 @@ static pl_argument *arguments_of(const pl_loop *loop)
     return (pl_argument *)((pl_launch *)loop->system->device->arguments.data + 1);
 }
 
+/* In a team a cell loop brings its own rows. */
 static pl_status send_bound(const pl_loop *loop)
 {
     for (int s = 0; s < loop->kernel.symbol_count; s++) {
         const pl_binding *binding = &loop->bindings[s];
-        if (binding->dat)
+        if (binding->dat && !(loop->kernel.is_cell && loop->system->team))
             PL_TRY(pl_dat_send(binding->dat, 0));
         else if (binding->array && loop->kernel.symbols[s].kind != SYMBOL_SPLINE)
             PL_TRY(pl_array_send(binding->array));
@@ -201,8 +202,7 @@ pl_status pl_job_launch(pl_device_job *job)
     pl_device *device = loop->system->device;
     pl_gpu_call call = choose_shape(loop, (int64_t)job->launch.count << job->launch.lane_shift);
     job->blocks = call.blocks;
-    if (!job->rows)
-        PL_TRY(send_bound(loop));
+    PL_TRY(send_bound(loop));
     fill_arguments(job, &call);
     PL_TRY(derive(loop));
     for (int s = 0; s < loop->kernel.symbol_count; s++)
