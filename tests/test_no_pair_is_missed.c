@@ -356,7 +356,7 @@ static void in_a_moving_system(void **state)
         if (is_wanted(&ways[w]))
             follow(&ways[w], seed + w, 300, 80);
     for (int w = 1; w < 3; w++)
-        follow(&ways[w], seed + w, 12000, 15);
+        follow(&ways[w], seed + w, setting("PAIRLOOP_TEST_PARTICLES", 12000), 15);
 }
 
 int main(void)
