@@ -52,7 +52,8 @@ static pl_status take_sample(const melt *state, int64_t step, melt_observer *obs
 }
 
 /* From the forces of one step to the positions of the next. */
-static pl_status take_sampled_step(const melt *state, int64_t step, melt_observer *observe, void *context)
+static pl_status take_sampled_step(const melt *state, int64_t step, melt_observer *observe,
+                                   void *context)
 {
     TRY(pl_loop_run(state->forces_and_energy));
     if (step)
