@@ -112,8 +112,8 @@ static void dats_and_arrays(void **state)
 {
     (void)state;
     const size_t bytes = sizeof(double[SCENE_PARTICLES][3]);
-    pl_dat *dat;
-    pl_array *array;
+    pl_dat *dat = NULL;
+    pl_array *array = NULL;
     pl_type type;
     int components;
     int64_t length;
@@ -145,7 +145,7 @@ static void dats_and_arrays(void **state)
 static void loops(void **state)
 {
     (void)state;
-    pl_loop *loop;
+    pl_loop *loop = NULL;
     const char *text;
 #define NAME_AND(body) SYSTEM, NEEDED(name, "name"), NEEDED(body, "")
     EACH_WAY(pl_cell_loop_create(NAME_AND(body), CELLS, NEW_LOOP));
@@ -184,7 +184,7 @@ static void loops(void **state)
 static void pair_potentials(void **state)
 {
     (void)state;
-    pl_loop *loop;
+    pl_loop *loop = NULL;
 #define CUT_AND_SHIFT CUTOFF(cutoff, 1.5), SHIFT, NEW_LOOP
     EACH_WAY(pl_lennard_jones_create(SYSTEM, REAL(epsilon, 1), POSITIVE(sigma, 1), CUT_AND_SHIFT));
     EACH_WAY(pl_lennard_jones_mixture_create(SYSTEM, TYPES, TABLE(epsilon), TABLE(sigma),
@@ -205,7 +205,7 @@ static void potentials_of_several_loops(void **state)
 {
     (void)state;
     const file_path file = scratch_text(scene_eam);
-    pl_potential *potential;
+    pl_potential *potential = NULL;
     double energy;
     EACH_WAY(pl_ewald_create(SYSTEM, DAT(charges, masses), DAT_OR_NULL(exclusions, bonds),
                              REAL(coulomb, 1), POSITIVE(alpha, 1), CUTOFF(cutoff, 1.9),
@@ -266,7 +266,7 @@ static void files(void **state)
     const file_path input = scratch_text(scene_xyz), output = scratch_text("");
     const char *xyz[] = {"format", "xyz", "mode", "overwrite", NULL};
     pl_system *empty[2];
-    pl_trajectory *file;
+    pl_trajectory *file = NULL;
 #define OPTIONS(good) BAD_AS(const char **, "option", good, (const char *[]){"colour", "red", NULL})
     for (int k = 0; k < 2; k++)
         OK(pl_system_create(&scene_box, &empty[k]));
@@ -312,7 +312,7 @@ static void steps(void **state)
 {
     (void)state;
     pl_loop *own, *other, *none = NULL;
-    pl_sequence *sequence;
+    pl_sequence *sequence = NULL;
     const char *text;
     OK(pl_particle_loop_create(ours.system, "own", "", &own));
     OK(pl_particle_loop_create(theirs.system, "other", "", &other));
