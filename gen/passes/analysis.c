@@ -1,9 +1,13 @@
 /* Facts about a graph that passes and the planner act on. */
+#include "gen/faults.h"
 #include "gen/ir/math.h"
 #include "gen/passes/passes.h"
 
-static bool jumps(const ir_node *node)
+static bool jumps(const ir_node *node, bool is_checked)
 {
+    /* The tests for NaN must not change the arithmetic that they are to look at. */
+    if (is_checked && node->op == IR_EQUAL && node->arguments[0] == node->arguments[1])
+        return false;
     if (node->op == IR_CALL)
         return pl_math_functions[node->index].jumps;
     /* Comparisons and conversions to integers. */
@@ -24,6 +28,7 @@ bool *pl_find_sharp(const ir_graph *graph, const ir_live *live)
 {
     bool *sharp = PL_NEW(graph->context, bool, graph->node_count);
     bool *sign_matters = PL_NEW(graph->context, bool, graph->node_count);
+    const bool is_checked = pl_is_checked(graph->context->kernel);
     /* Only phis point forwards, so one sweep is enough without loops. */
     for (bool changed = true; changed;) {
         changed = false;
@@ -34,7 +39,7 @@ bool *pl_find_sharp(const ir_graph *graph, const ir_live *live)
             if (node->op == IR_CALL && pl_math_functions[node->index].needs_sign)
                 changed |= mark(sign_matters, node->arguments[0]);
             for (int k = 0; k < 3 && node->arguments[k]; k++)
-                if (sharp[node->id] || jumps(node))
+                if (sharp[node->id] || jumps(node, is_checked))
                     changed |= mark(sharp, node->arguments[k]);
                 else if (sign_matters[node->id] && !pl_ir_is_call(node, "exp") &&
                          !pl_ir_is_call(node, "fabs"))

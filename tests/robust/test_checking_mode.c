@@ -140,7 +140,9 @@ static void energies_and_their_forces_are_checked(void **state)
         {ENERGY, "sqrt(r + Q.j[0])", "1:1: the force, virial or shift of this energy is NaN" AT_J},
     };
     OK(pl_system_set_option(*state, "precision", "mixed"));
-    expect_faults(*state, faults, COUNT(faults), "body: vectorised");
+    expect_faults(*state, faults, COUNT(faults), "arithmetic: float");
+    assert_true(
+        reports(make_loop(*state, PAIR, "F.i[0] += K.j[0] * pair.r;"), "arithmetic: float"));
 }
 
 static void a_stage_is_named_and_a_fault_does_not_linger(void **state)
