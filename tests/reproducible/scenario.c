@@ -165,7 +165,7 @@ void assert_agrees_with_ordinary(const scenario *s, double tolerance)
         const result *a = &ordered.of[k], *b = &ordinary.of[k];
         double largest = 0;
         for (size_t n = 0; n < a->count; n++)
-            largest = fmax(largest, fabs(value_at(b, n)));
+            largest = fabs(value_at(b, n)) > largest ? fabs(value_at(b, n)) : largest;
         assert_true(largest > 0);
         const double allowed = largest * (a->type == PL_F32 ? fmax(tolerance, 1e-5) : tolerance);
         for (size_t n = 0; n < a->count; n++)
