@@ -191,7 +191,7 @@ static pl_status update_layout(pl_system *system, pl_neighbourhood *n, int threa
     }
     if (!n->is_built) {
         pl_clock_enter(clock, SECTION_SORT);
-        clock->outgrown = n->skin_needed > n->layout.skin ? n->skin_needed : HUGE_VAL;
+        clock->outgrown = n->skin_needed > 0 ? n->skin_needed : HUGE_VAL;
         n->skin_needed = 0;
         const pl_layout_input input = input_of(system, threads);
         if (system->team && !only_follows)

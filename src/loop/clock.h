@@ -25,9 +25,11 @@ typedef struct {
     double seconds[PL_SECTIONS];
     bool entered[PL_SECTIONS];
 
-    double lanes;    /* pairs that this rank evaluated, within the cutoff or not */
-    bool is_pruned;  /* a run does not pay for the whole skin */
-    double outgrown; /* at a rebuild: the skin that would have spared it, infinite if none would */
+    double lanes;   /* pairs that this rank evaluated, within the cutoff or not */
+    bool is_pruned; /* a run does not pay for the whole skin */
+    /* At a rebuild: the skin that the latest check needed. It is zero if that is known only to be
+     * too much, and infinite if there was no check. */
+    double outgrown;
 } pl_clock;
 
 /* With `system` NULL, nothing is timed. */

@@ -53,7 +53,8 @@ static pl_status recount(pl_loop *loop, pl_record *record)
     record->pairs_a_run = (double)pairs;
     record->lanes_a_run = loop->planning.clock.lanes;
     pl_team_reduce(loop->system->team, &record->lanes_a_run, 1, PL_F64, TEAM_SUM);
-    return status;
+    /* Where there is no compiler, the times are still worth having. */
+    return status == PL_ERROR_COMPILER || status == PL_ERROR_CACHE ? PL_OK : status;
 }
 
 static pl_status add_work(pl_loop *loop, pl_record *record)

@@ -26,6 +26,9 @@ enum {
 /* The default skin as a share of the cutoff, and the change of size or density that starts anew. */
 static const double first_skin = 0.12, large_change = 1.5;
 
+/* A skin that changes by less is not worth a write to the cache. */
+static const double small_change = 1.2;
+
 typedef enum { MEASURING_SKIN, DUELLING, RESTING } phase;
 
 /* The sums over a step's runs. */
@@ -37,6 +40,7 @@ typedef struct {
 typedef struct pl_tuner {
     double cutoff;
     pl_wisdom best;
+    double stored_skin; /* negative if the cache lacks the best choice */
     const char *reason;
     uint64_t loops;
     double total, density, lanes; /* when it started; lanes are for each particle */
@@ -109,6 +113,7 @@ static void start(tuner *t, const pl_loop *loop)
         if (other->planning.cutoff == t->cutoff && 2 * other->planning.runs >= loop->planning.runs)
             t->loops += pl_loop_fingerprint(other);
     t->has_duelled = !key_is_misleading && pl_wisdom_fetch(system, t->loops, &t->best);
+    t->stored_skin = t->has_duelled ? t->best.skin : -1;
     t->reason =
         t->has_duelled && tunes_choice(system) ? "it measured fastest in an earlier run" : NULL;
 }
@@ -120,7 +125,10 @@ static bool differ_much(double a, double b, double factor)
 
 static void rest(tuner *t, pl_system *system)
 {
-    pl_wisdom_store(system, t->loops, &t->best);
+    if (t->stored_skin < 0 || differ_much(t->stored_skin, t->best.skin, small_change)) {
+        pl_wisdom_store(system, t->loops, &t->best);
+        t->stored_skin = t->best.skin;
+    }
     enter(t, RESTING);
 }
 
@@ -157,15 +165,22 @@ static bool move_skin(tuner *t, const pl_system *system)
     return differ_much(t->best.skin, timings.skin, large_change);
 }
 
+/* A list that had skin to spare was lost for another reason, such as a migration, and was last
+ * checked a step before. A back end that does not say outgrew it in the middle of the last step. */
+static void note_closing(tuner *t)
+{
+    const double needed = t->times.outgrown, age = t->skin.age;
+    const double steps = needed == 0 ? age - 0.5 : needed > t->best.skin ? age : age - 1;
+    if (steps > 0 && isfinite(needed))
+        pl_samples_add(&t->skin.closing, (needed > 0 ? needed : t->best.skin) / steps);
+}
+
 static void measure_skin(tuner *t, const pl_loop *loop)
 {
     pl_system *system = loop->system;
     const step_times *times = &t->times;
     if (times->has_rebuilt && t->skin.age) {
-        /* A back end that does not say outgrew the skin in the middle of the last step. */
-        const double closing = times->outgrown > 0 ? times->outgrown / t->skin.age
-                                                   : t->best.skin / (t->skin.age - 0.5);
-        pl_samples_add(&t->skin.closing, closing);
+        note_closing(t);
         pl_samples_add(&t->skin.builds, times->sorting + times->listing);
         t->period = (t->period * t->skin.lives + t->skin.age) / (t->skin.lives + 1);
         t->skin.lives++;

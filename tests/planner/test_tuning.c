@@ -83,6 +83,20 @@ static void the_skin_goes_when_no_list_can_last(void **state)
     pl_system_destroy(g.system);
 }
 
+/* Were that taken for speed, the skin would go, and with it every list. */
+static void lists_lost_to_new_particles_keep_their_skin(void **state)
+{
+    (void)state;
+    gas g = make_gas(PARTICLES, SIDE, 0.005);
+    OK(pl_system_set_option(g.system, "strategy", "clusters"));
+    for (int round = 0; round < 25; round++) {
+        step_gas(&g, 4);
+        add_particles(g.system, 1, (double[]){round, 1, 2});
+    }
+    assert_true(reported_number(g.pairs, "skin: ") > 0.03);
+    pl_system_destroy(g.system);
+}
+
 static void rivals_that_cannot_be_compiled_are_skipped(void **state)
 {
     (void)state;
@@ -127,6 +141,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_choice_is_measured_remembered_and_made_again),
         cmocka_unit_test(the_skin_goes_when_no_list_can_last),
+        cmocka_unit_test(lists_lost_to_new_particles_keep_their_skin),
         cmocka_unit_test(pruned_lists_miss_no_pair),
         cmocka_unit_test(rivals_that_cannot_be_compiled_are_skipped),
     };
