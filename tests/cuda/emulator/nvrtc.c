@@ -132,7 +132,7 @@ static bool compile_for_host(pl_rtc_program program)
                                    "-fsanitize-trap=alignment",
                                    "-w",
                                    "-Wno-c++11-narrowing",
-                                   "-fdiagnostics-format=msvc",
+                                   "-fno-caret-diagnostics",
                                    "-nostdinc",
                                    "-nostdlib",
                                    "-shared",
@@ -158,6 +158,29 @@ static bool compile_for_host(pl_rtc_program program)
     return !status;
 }
 
+/* NVRTC gives `file:line:column: words` as `file(line): words`, and the column by a caret. */
+static blob reword(blob clangs)
+{
+    blob log = {0};
+    FILE *text = open_memstream(&log.data, &log.bytes);
+    DEMAND(text, "the host is out of memory");
+    for (char *rest, *line = strtok_r(clangs.data, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        const int name = (int)strcspn(line, ":");
+        char *end = line + name;
+        const long row = *end ? strtol(end + 1, &end, 10) : 0;
+        const long column = row && *end == ':' ? strtol(end + 1, &end, 10) : 0;
+        if (column)
+            fprintf(text, "%.*s(%ld)%s\n  %*s\n\n", name, line, row, end, (int)column, "^");
+        else
+            fprintf(text, "%s\n", line);
+    }
+    fclose(text);
+    free(clangs.data);
+    log.bytes++;
+    return log;
+}
+
 pl_cu_result nvrtcCompileProgram(pl_rtc_program program, int count, const char *const *options)
 {
     pl_cu_result result = try_the_real_one(program, "--gpu-architecture=sm_80", count, options);
@@ -173,7 +196,7 @@ pl_cu_result nvrtcCompileProgram(pl_rtc_program program, int count, const char *
         fclose(start_file(program, program->headers[k], program->contents[k]));
     write_source(program);
     const bool is_compiled = compile_for_host(program);
-    program->log = take_file(program, "log", true);
+    program->log = reword(take_file(program, "log", true));
     if (is_compiled)
         program->image = take_file(program, "module.so", false);
     for (int k = 0; k < program->header_count; k++)
