@@ -176,20 +176,21 @@ static double quantum_of(const pl_gpu_grid *grid)
 }
 
 void pl_gpu_grid_refresh(const pl_gpu_grid *grid, pl_tools *tools, const pl_gpu_rows *rows,
-                         double allowance)
+                         pl_gpu_check check)
 {
-    const pl_refresh_arguments arguments = {.periods = periods_of(rows->geometry),
-                                            .positions = rows->positions,
-                                            .origins = grid->origins.data,
-                                            .count = grid->slot_count,
-                                            .most = {grid->most[0], grid->most[1], grid->most[2]},
-                                            .allowance2 = allowance * allowance,
-                                            .is_stale =
-                                                allowance < 0 ? NULL : &tools->signals->is_stale,
-                                            .tell_host = (int *)&tools->mailbox->is_stale,
-                                            .quanta = 1 / quantum_of(grid),
-                                            .fixed_points = grid->points[true].data,
-                                            .double_points = grid->points[false].data};
+    const pl_refresh_arguments arguments = {
+        .periods = periods_of(rows->geometry),
+        .positions = rows->positions,
+        .origins = grid->origins.data,
+        .count = grid->slot_count,
+        .row_count = check.only_checks ? rows->count : rows->row_count,
+        .most = {grid->most[0], grid->most[1], grid->most[2]},
+        .allowance2 = check.allowance * check.allowance,
+        .is_stale = check.allowance < 0 ? NULL : &tools->signals->is_stale[check.flag],
+        .tell_host = &tools->mailbox->is_stale[check.flag],
+        .quanta = 1 / quantum_of(grid),
+        .fixed_points = check.only_checks ? NULL : grid->points[true].data,
+        .double_points = check.only_checks ? NULL : grid->points[false].data};
     PL_LAUNCH(tools, refresh, grid->slot_count, arguments);
 }
 

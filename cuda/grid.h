@@ -39,10 +39,19 @@ pl_status pl_gpu_check_images(double count);
 pl_status pl_gpu_grid_build(pl_gpu_grid *grid, pl_tools *tools, const pl_gpu_rows *rows,
                             const pl_extent_part *extent, double reach);
 
-/* Brings the wanted points up to date. Unless `allowance` is negative, a slot that has moved
- * further than that sets `is_stale` in the signals and the mailbox. */
+/* A slot that has moved further than the allowance sets that `is_stale` in the signals and the
+ * mailbox. Nothing is checked if the allowance is negative. */
+typedef struct {
+    double allowance;
+    int flag;
+    bool only_checks; /* this rank's own rows, and leaves the points as they are */
+} pl_gpu_check;
+
+#define PL_NO_CHECK ((pl_gpu_check){.allowance = -1})
+
+/* Brings the wanted points up to date. */
 void pl_gpu_grid_refresh(const pl_gpu_grid *grid, pl_tools *tools, const pl_gpu_rows *rows,
-                         double allowance);
+                         pl_gpu_check check);
 
 /* Waits, and builds again with more room until every pair is in. A row of over `most` entries is
  * PL_ERROR_LIMIT. */

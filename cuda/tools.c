@@ -54,7 +54,7 @@ pl_status pl_tools_load(pl_tools *tools)
     PL_TRY(pl_gpu_grow(tools->gpu, &tools->mailbox_memory, sizeof(pl_mailbox), 0));
     PL_TRY(pl_gpu_grow(tools->gpu, &tools->signal_memory, sizeof(pl_signals), 0));
     tools->mailbox = tools->mailbox_memory.data;
-    tools->mailbox->is_stale = tools->mailbox->fault.code = 0;
+    *tools->mailbox = (pl_mailbox){0};
     tools->signals = tools->signal_memory.data;
     pl_tools_clear(tools, tools->signals, sizeof(pl_signals));
     return PL_OK;

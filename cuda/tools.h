@@ -26,11 +26,11 @@
     X(find_members)                                                                                \
     X(merge_members)
 
-enum { PL_MOST_EXTENT_PARTS = 512 };
+enum { PL_MOST_EXTENT_PARTS = 512, PL_CHECKED_GRIDS = 4 };
 
 /* In the host's memory, where kernels write it. */
 typedef struct {
-    volatile int is_stale;
+    int is_stale[PL_CHECKED_GRIDS];
     pl_fault fault;
     long long slot_count;
     pl_list_size list_size;
@@ -39,7 +39,7 @@ typedef struct {
 
 /* In the GPU's memory. The flags are zero between uses. */
 typedef struct {
-    int is_stale, has_fault;
+    int is_stale[PL_CHECKED_GRIDS], has_fault;
     pl_list_size list_size;
 } pl_signals;
 

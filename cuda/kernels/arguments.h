@@ -97,7 +97,7 @@ typedef struct {
     pl_periods periods;
     const double (*positions)[3];
     const pl_slot_origin *origins;
-    int count;
+    int count, row_count; /* slots of later rows are left out */
     int most[3];
     double allowance2; /* a larger squared displacement sets both flags */
     int *is_stale, *tell_host;

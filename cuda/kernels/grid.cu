@@ -214,6 +214,8 @@ PL_KERNEL(pl_refresh, pl_refresh_arguments)
 {
     PL_EACH (slot, arguments.count) {
         const pl_slot_origin origin = arguments.origins[slot];
+        if (origin.row >= arguments.row_count)
+            continue;
         pl_vector x;
         const bool is_placed =
             pl_wrap(arguments.periods, arguments.positions[origin.row], origin.reference, x);

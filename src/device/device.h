@@ -43,6 +43,7 @@ typedef struct {
 typedef struct pl_device_neighbourhood {
     pl_gpu_grid grid;
     pl_device_ghosts ghosts;
+    uint64_t point_moves; /* the system's, as of the grid's points */
     bool only_follows; /* it is out of date because another's build moved particles between ranks */
 } pl_device_neighbourhood;
 
@@ -120,10 +121,18 @@ pl_status pl_job_finish(const pl_device_job *job, pl_status status);
 /* Gives the loop's neighbourhood its part on the GPU, and notes whether that is built. */
 pl_status pl_device_join(pl_loop *loop);
 
-/* The first queues a refresh of the points and a check of the displacements. The second is
- * collective, and waits for that alone. */
-pl_status pl_device_start_check(pl_loop *loop);
-pl_status pl_device_finish_check(pl_loop *loop);
+/* Queues a refresh of its points. */
+pl_status pl_device_refresh(pl_loop *loop, pl_gpu_check check);
+
+typedef struct {
+    pl_neighbourhood *grids[PL_CHECKED_GRIDS]; /* the loop's own is the first */
+    int count;
+} pl_device_check;
+
+/* The first queues that with a check of the displacements. The second is collective, waits for the
+ * check alone, and notes which grids are still built. */
+pl_status pl_device_start_check(pl_loop *loop, pl_device_check *check);
+pl_status pl_device_finish_check(pl_system *system, const pl_device_check *check);
 
 /* Collective. */
 pl_status pl_device_rebuild(pl_loop *loop, bool has_voted);

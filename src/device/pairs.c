@@ -39,54 +39,84 @@ pl_status pl_device_join(pl_loop *loop)
     n->device->only_follows = n->is_built && n->migrations + 1 == system->migrations &&
                               n->row_changes == system->row_changes;
     n->is_built = has_present_rows(system, n) && *wants_points;
-    *wants_points = true;
+    *wants_points = n->was_used = true;
+    return PL_OK;
+}
+
+pl_status pl_device_refresh(pl_loop *loop, pl_gpu_check check)
+{
+    pl_system *system = loop->system;
+    const pl_neighbourhood *n = loop->plan.neighbourhood;
+    PL_TRY(pl_dat_send(system->positions, 0));
+    const pl_gpu_rows rows = rows_of(system, n);
+    pl_gpu_grid_refresh(&n->device->grid, &system->device->tools, &rows, check);
     return PL_OK;
 }
 
 /* A pair's distance changes by at most its two displacements and the box's drift. */
-pl_status pl_device_start_check(pl_loop *loop)
+static pl_gpu_check check_for(const pl_system *system, pl_neighbourhood *n, int flag)
 {
-    pl_system *system = loop->system;
-    pl_neighbourhood *n = loop->plan.neighbourhood;
     const pl_gpu_grid *grid = &n->device->grid;
     const double drift = pl_geometry_drift(&grid->geometry, &system->geometry, grid->reach);
-    const pl_status status = pl_dat_send(system->positions, 0);
-    n->is_built = drift <= n->layout.skin && status == PL_OK;
-    const pl_gpu_rows rows = rows_of(system, n);
-    if (n->is_built)
-        pl_gpu_grid_refresh(grid, &system->device->tools, &rows, (n->layout.skin - drift) / 2);
+    n->is_built = drift <= n->layout.skin;
+    return (pl_gpu_check){(n->layout.skin - drift) / 2, flag, flag > 0};
+}
+
+/* In a team the other cutoffs that the last step used are checked too, and then need no collective
+ * of their own. Their ghosts are their owners' to check. */
+pl_status pl_device_start_check(pl_loop *loop, pl_device_check *check)
+{
+    pl_system *system = loop->system;
+    pl_neighbourhood *own = loop->plan.neighbourhood;
+    *check = (pl_device_check){{own}, 1};
+    const pl_status status = pl_device_refresh(loop, check_for(system, own, 0));
+    for (pl_neighbourhood *n = system->neighbourhoods;
+         system->team && n && check->count < PL_CHECKED_GRIDS; n = n->next) {
+        if (n == own || !n->was_used || !has_present_rows(system, n) || n->moves == system->moves)
+            continue;
+        const pl_gpu_rows rows = rows_of(system, n);
+        const pl_gpu_check other = check_for(system, n, check->count);
+        if (status == PL_OK)
+            pl_gpu_grid_refresh(&n->device->grid, &system->device->tools, &rows, other);
+        check->grids[check->count++] = n;
+    }
     pl_gpu_mark(system->device->tools.gpu);
     return status;
 }
 
 /* The one collective of an ordinary step. It carries any deferred failure. */
-static pl_status vote(pl_system *system, pl_status status, bool *serves)
+static pl_status vote(pl_system *system, pl_status status, const pl_device_check *check)
 {
+    _Static_assert((int)PL_CHECKED_GRIDS <= PL_BALLOT_PAIRS, "one ballot has them all");
     pl_ballot ballot = {.fingerprint =
-                            pl_fingerprint(4, &system->geometry, sizeof system->geometry),
-                        .largest[0][0] = !*serves};
+                            pl_fingerprint(4, &system->geometry, sizeof system->geometry)};
+    for (int k = 0; k < check->count; k++)
+        ballot.largest[k][0] = !check->grids[k]->is_built;
     status = pl_team_vote(system->team, status, &ballot);
-    *serves = status == PL_OK && ballot.largest[0][0] == 0;
+    for (int k = 0; k < check->count; k++) {
+        check->grids[k]->is_built = status == PL_OK && ballot.largest[k][0] == 0;
+        check->grids[k]->moves = system->moves;
+        check->grids[k]->was_used = k == 0;
+    }
     return status;
 }
 
-pl_status pl_device_finish_check(pl_loop *loop)
+pl_status pl_device_finish_check(pl_system *system, const pl_device_check *check)
 {
-    pl_system *system = loop->system;
-    pl_neighbourhood *n = loop->plan.neighbourhood;
     pl_tools *tools = &system->device->tools;
     pl_status status = pl_gpu_wait_for_mark(tools->gpu);
-    if (tools->mailbox->is_stale) {
-        n->is_built = false;
-        tools->mailbox->is_stale = 0;
-        pl_tools_clear(tools, &tools->signals->is_stale, sizeof(int));
+    for (int k = 0; k < check->count; k++) {
+        if (!tools->mailbox->is_stale[k])
+            continue;
+        check->grids[k]->is_built = false;
+        tools->mailbox->is_stale[k] = 0;
+        pl_tools_clear(tools, &tools->signals->is_stale[k], sizeof(int));
     }
     /* Taking a failure waits for all that is queued, so alone it is done only if there is one. */
     const bool has_fault = *(volatile int *)&tools->mailbox->fault.code;
     if (status == PL_OK && (system->team || has_fault || system->failure != PL_OK))
         status = pl_system_take_failure(system);
-    n->moves = system->moves;
-    return vote(system, status, &n->is_built);
+    return vote(system, status, check);
 }
 
 static void reorder(pl_tools *tools, pl_dat *dat, const int *order, unsigned *spare)
@@ -139,7 +169,7 @@ static pl_status build(pl_system *system, pl_neighbourhood *n, double reach)
     PL_TRY(pl_device_measure(system, &extent));
     const pl_gpu_rows rows = rows_of(system, n);
     PL_TRY(pl_gpu_grid_build(&n->device->grid, tools, &rows, &extent, reach));
-    pl_gpu_grid_refresh(&n->device->grid, tools, &rows, -1);
+    pl_gpu_grid_refresh(&n->device->grid, tools, &rows, PL_NO_CHECK);
     return --system->builds_until_sort < 0 ? sort_rows(system, n) : PL_OK;
 }
 
@@ -152,7 +182,7 @@ pl_status pl_device_rebuild(pl_loop *loop, bool has_voted)
     n->layout.skin = pl_lesser(pl_skin_of(system, n->layout.cutoff), 16 * n->layout.cutoff);
     const double reach = pl_layout_reach(&n->layout);
     if (!has_voted)
-        PL_TRY(vote(system, pl_system_take_failure(system), &n->is_built));
+        PL_TRY(vote(system, pl_system_take_failure(system), &(pl_device_check){0}));
     if (system->team) {
         const pl_layout_input input = pl_device_host_input(system);
         if (!n->device->only_follows)
@@ -162,7 +192,7 @@ pl_status pl_device_rebuild(pl_loop *loop, bool has_voted)
     PL_TRY(pl_team_agree(system->team, build(system, n, reach)));
     n->is_built = true;
     n->builds++;
-    n->moves = system->moves;
+    n->moves = n->device->point_moves = system->moves;
     n->row_changes = system->row_changes;
     n->migrations = system->migrations;
     return PL_OK;

@@ -30,7 +30,8 @@ static pl_status get_ready(pl_loop *loop)
 {
     const pl_system *system = loop->system;
     pl_plan *plan = &loop->plan;
-    const uint64_t serial = system->row_changes + system->migrations + system->exchange_serial;
+    const uint64_t serial = system->row_changes + system->migrations +
+                            (loop->kernel.is_pair ? system->exchange_serial : 0);
     if (plan->ready_threads && plan->ready_serial == serial)
         return PL_OK;
     PL_TRY(in_loop(loop, pl_team_agree(system->team, reserve(loop))));
@@ -157,23 +158,29 @@ static pl_status run_pairs(pl_loop *loop)
     const pl_neighbourhood *n = loop->plan.neighbourhood;
     pl_clock *clock = &loop->planning.clock;
     pl_device_job job = {.loop = loop};
+    pl_device_check check = {0};
     PL_TRY(in_loop(loop, pl_device_join(loop)));
     const bool checks = n->is_built && n->moves != system->moves;
-    if (checks) {
+    if (n->is_built && n->device->point_moves != system->moves) {
         PL_TRY(get_ready(loop));
         pl_device_ghosts_update(loop, true);
         pl_clock_enter(clock, SECTION_CHECK);
-        PL_TRY(in_loop(loop, pl_system_defer(system, pl_device_start_check(loop))));
+        const pl_status status =
+            checks ? pl_device_start_check(loop, &check) : pl_device_refresh(loop, PL_NO_CHECK);
+        PL_TRY(in_loop(loop, pl_system_defer(system, status)));
+        n->device->point_moves = system->moves;
+    }
+    if (checks) {
         const bool goes_ahead = !system->team && !clock->system && n->is_built && !needs_list(loop);
         const pl_status status =
-            goes_ahead ? launch_pairs(&job, &system->device->tools.signals->is_stale) : PL_OK;
-        PL_TRY(pl_device_finish_check(loop));
+            goes_ahead ? launch_pairs(&job, system->device->tools.signals->is_stale) : PL_OK;
+        PL_TRY(pl_device_finish_check(system, &check));
         if (goes_ahead && (n->is_built || status != PL_OK))
             return finish_pairs(&job, status);
     }
     if (!n->is_built) {
         pl_clock_enter(clock, SECTION_SORT);
-        clock->outgrown = checks ? 0 : HUGE_VAL;
+        clock->outgrown = n->moves == system->moves ? 0 : HUGE_VAL;
         PL_TRY(in_loop(loop, pl_device_rebuild(loop, checks)));
     }
     PL_TRY(update_list(loop));

@@ -35,7 +35,7 @@ on_any_ranks=(cuda/against_cpu ./nist_lennard_jones ./no_pair_is_missed ./random
     language/stages_and_reductions language/tables_and_random embedding/host_arrays
     files/round_trips stock/ewald)
 on_one_rank=(./body_errors ./kernel_language stock/bad_input stock/dynamics stock/structure)
-on_three_ranks=(ranks/failures ranks/ownership)
+on_three_ranks=(ranks/messages ranks/ownership)
 sanitized=(cuda/against_cpu ./nist_lennard_jones ./no_pair_is_missed ./random_bodies
     language/choosing_pairs language/stages_and_reductions language/tables_and_random)
 
