@@ -9,6 +9,9 @@
 /* Rows that have left the grid's order cost a GPU more than a CPU, and sorting them costs less. */
 enum { BUILDS_A_SORT = 4 };
 
+/* Of each row, for one pass of a sort. */
+enum { STRIP_WORDS = 6 };
+
 static bool has_present_rows(const pl_system *system, const pl_neighbourhood *n)
 {
     return n->is_built && n->row_changes == system->row_changes &&
@@ -122,8 +125,8 @@ pl_status pl_device_finish_check(pl_system *system, const pl_device_check *check
 static void reorder(pl_tools *tools, pl_dat *dat, const int *order, unsigned *spare)
 {
     const long long words = (long long)(pl_row_bytes(dat) / sizeof *spare);
-    for (long long word = 0; word < words; word += PL_REORDER_WORDS) {
-        const int width = words - word < PL_REORDER_WORDS ? (int)(words - word) : PL_REORDER_WORDS;
+    for (long long word = 0; word < words; word += STRIP_WORDS) {
+        const int width = words - word < STRIP_WORDS ? (int)(words - word) : STRIP_WORDS;
         unsigned *rows = (unsigned *)dat->mirror.memory.data + word;
         const int count = dat->system->count;
         pl_tools_copy(tools, (pl_copy_arguments){spare, rows, order, count, width, words, width});
@@ -138,8 +141,7 @@ static pl_status sort_rows(pl_system *system, const pl_neighbourhood *sorter)
 {
     pl_tools *tools = &system->device->tools;
     const size_t count = (size_t)system->count;
-    PL_TRY(
-        pl_gpu_grow(tools->gpu, &tools->scratch, count * (2 + PL_REORDER_WORDS) * sizeof(int), 0));
+    PL_TRY(pl_gpu_grow(tools->gpu, &tools->scratch, count * (2 + STRIP_WORDS) * sizeof(int), 0));
     for (pl_dat *dat = system->dats; dat; dat = dat->next)
         PL_TRY(pl_dat_send(dat, 0));
     const pl_gpu_grid *grid = &sorter->device->grid;

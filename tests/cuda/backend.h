@@ -2,9 +2,9 @@
 #ifndef TESTS_CUDA_BACKEND_H
 #define TESTS_CUDA_BACKEND_H
 
+#include "tests/files.h"
+
 #include <pairloop.h>
-#include <stdlib.h>
-#include <string.h>
 
 static inline bool on_gpu(void)
 {
@@ -22,6 +22,12 @@ static inline pl_status run_to_the_end(pl_system *system, pl_loop *loop)
 {
     const pl_status status = pl_loop_run(loop);
     return status == PL_OK && on_gpu() ? pl_system_wait(system) : status;
+}
+
+/* The emulator is slow, so a quick run leaves out the cases whose names match this pattern. */
+__attribute__((constructor)) static void leave_out_long_cases(void)
+{
+    cmocka_set_skip_filter(getenv("PAIRLOOP_TEST_SKIP"));
 }
 
 #endif

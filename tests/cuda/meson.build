@@ -35,3 +35,39 @@ subdir('emulator')
 programs += {'residence': executable('test_residence', 'test_residence.c', test_support,
   c_args: strict_args, include_directories: includes, link_with: emulated_driver,
   dependencies: [pairloop_dep, cmocka])}
+
+# The part of the suite that is quick there, as [name, ranks, settings]. `check.sh BUILD emulated`
+# runs all of it, with NVIDIA's NVRTC beside the emulator's throughout.
+with_nvrtc = {'EMULATOR_NVRTC': real_nvrtc}
+few_pairs = {'PAIRLOOP_TEST_CASES': '8', 'PAIRLOOP_TEST_SKIP': 'in_*systems*',
+  'PAIRLOOP_TEST_PARTICLES': '1000'}
+emulated_runs = [
+  ['against_cpu', 1, with_nvrtc],
+  ['residence', 1, {}],
+  ['nist_lennard_jones', 1, {'PAIRLOOP_TEST_SKIP': '*all-pairs*'}],
+  ['no_pair_is_missed', 1, few_pairs],
+  ['random_bodies', 1, {'PAIRLOOP_TEST_CASES': '2'}],
+  ['floating_point', 1, {'PAIRLOOP_TEST_SKIP': 'both_orders*'}],
+  ['choosing_pairs', 1, {}],
+  ['stages_and_reductions', 1, {}],
+  ['tables_and_random', 1, with_nvrtc],
+  ['host_arrays', 1, {}],
+]
+if mpi.found() and find_program('mpirun', required: false).found()
+  emulated_runs += [
+    ['against_cpu', 2, {}],
+    ['no_pair_is_missed', 3, {'PAIRLOOP_TEST_CASES': '8', 'PAIRLOOP_TEST_SKIP': 'in_*system*'}],
+    ['stages_and_reductions', 2, {}],
+  ]
+endif
+
+foreach run : emulated_runs
+  alone = run[1] == 1
+  test('@0@ on the emulator@1@'.format(run[0], alone ? '' : ', @0@ ranks'.format(run[1])),
+    alone ? programs[run[0]] : find_program('../ranks/on_ranks.sh'),
+    args: alone ? [] : [run[1].to_string(), programs[run[0]]],
+    env: test_environment + run[2] + {'PAIRLOOP_BACKEND': 'cuda', 'OMP_NUM_THREADS': '1',
+      'LD_LIBRARY_PATH': emulator_folder},
+    depends: [emulated_driver, emulated_nvrtc], timeout: test_timeout, suite: 'cuda',
+    is_parallel: alone, priority: alone ? 0 : -1)
+endforeach
