@@ -4,7 +4,7 @@
 #include "tests/cuda/emulator/parts.h"
 
 #include <setjmp.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 
 enum { WARP = 32, MOST_THREADS = 256, STACK_BYTES = 1 << 19 };
@@ -68,8 +68,10 @@ static void start(void)
 {
     static ucontext_t context;
     getcontext(&context);
-    context.uc_stack = (stack_t){.ss_sp = malloc(STACK_BYTES), .ss_size = STACK_BYTES};
-    DEMAND(context.uc_stack.ss_sp, "the host is out of memory");
+    void *stack =
+        mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    DEMAND(stack != MAP_FAILED, "the host is out of memory");
+    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_BYTES};
     makecontext(&context, serve, 0);
     run.current->has_started = true;
     setcontext(&context);

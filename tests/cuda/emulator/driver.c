@@ -41,18 +41,17 @@ struct CUfunc_st {
 };
 
 /* A launch or a copy. */
-typedef struct work {
+typedef struct {
     pl_cu_function function;
     unsigned blocks, threads;
     void *to, *kept;
     const void *from;
     size_t bytes;
-    struct work *next;
 } work;
 
 struct CUstream_st {
     pl_cu_context context;
-    work *first, **last;
+    work queue[MOST_QUEUED + 1]; /* a ring */
     int64_t queued, done;
 };
 
@@ -98,14 +97,12 @@ static void work_until(pl_cu_stream stream, int64_t done)
     fesetenv(FE_DFL_ENV);
     memory_open(true);
     for (; stream->done < done; stream->done++) {
-        work *w = stream->first;
-        stream->first = w->next;
+        const work *w = &stream->queue[stream->done % (MOST_QUEUED + 1)];
         if (w->function)
             run_kernel(w->function->machine, w->function->kernel, w->blocks, w->threads, w->kept);
         else
             memcpy(w->to, w->from, w->bytes);
         free(w->kept);
-        free(w);
     }
     memory_open(false);
     fesetenv(&callers);
@@ -114,9 +111,7 @@ static void work_until(pl_cu_stream stream, int64_t done)
 static pl_cu_result enqueue(pl_cu_stream stream, work w)
 {
     DEMAND(stream && stream->context == current(), "a stream of another context");
-    stream->last = stream->first ? stream->last : &stream->first;
-    *stream->last = keep(&w, sizeof w);
-    stream->last = &(*stream->last)->next;
+    stream->queue[stream->queued % (MOST_QUEUED + 1)] = w;
     work_until(stream, ++stream->queued - MOST_QUEUED);
     return 0;
 }
@@ -197,7 +192,8 @@ pl_cu_result cuCtxPopCurrent_v2(pl_cu_context *context)
 pl_cu_result cuStreamCreate(pl_cu_stream *stream, unsigned flags)
 {
     (void)flags;
-    *stream = keep(&(struct CUstream_st){.context = current()}, sizeof **stream);
+    *stream = create(sizeof **stream);
+    (*stream)->context = current();
     return 0;
 }
 
