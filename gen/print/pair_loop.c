@@ -257,6 +257,20 @@ static void print_fold_and_merge(pair_printer *p, const shape_printer *shape)
     pl_text_line(text, "}\n");
 }
 
+static void print_scatter_of_cluster(pair_printer *p, const pl_use *uses, const char *count)
+{
+    pl_text *text = p->body.text;
+    pl_text_line(text, "for (int k = 0; k < %s; k++) {", count);
+    pl_text_line(text, "const i64 i = particles[4 * c + k];");
+    FOR_EACH_DAT_OUTPUT (o, p) {
+        const pl_symbol *dat = &p->body.context->kernel->symbols[o->symbol];
+        pl_text_line(text, "pl_%s_into(%s_data[%" PRId64 " * i + %" PRId64 "], totals[c].%s[k]);",
+                     uses[o->symbol].clears_itself ? "store" : o->join, dat->name, dat->length,
+                     o->index, o->name);
+    }
+    pl_text_line(text, "}");
+}
+
 static void print_scatter(pair_printer *p, const pl_use *uses)
 {
     pl_text *text = p->body.text;
@@ -265,17 +279,12 @@ static void print_scatter(pair_printer *p, const pl_use *uses)
     pl_text_line(text, "const totals_t *const totals = block->totals;");
     pl_text_line(text,
                  "const int *const particles = block->particles + 4 * (i64)block->sources[0];");
-    pl_text_line(text, "for (u64 slot = 0, count = block->particle_count; slot < count; slot++) {");
-    pl_text_line(text, "const i64 i = particles[slot];");
-    FOR_EACH_DAT_OUTPUT (o, p) {
-        const pl_symbol *dat = &p->body.context->kernel->symbols[o->symbol];
-        pl_text_line(text,
-                     "pl_%s_into(%s_data[%" PRId64 " * i + %" PRId64
-                     "], totals[slot / 4].%s[slot %% 4]);",
-                     uses[o->symbol].clears_itself ? "store" : o->join, dat->name, dat->length,
-                     o->index, o->name);
-    }
-    pl_text_line(text, "}");
+    pl_text_line(text, "const i64 count = block->particle_count;");
+    pl_text_line(text, "i64 c = 0;");
+    pl_text_line(text, "for (; c < count / 4; c++)");
+    pl_text_line(text, "#pragma GCC unroll 4");
+    print_scatter_of_cluster(p, uses, "4");
+    print_scatter_of_cluster(p, uses, "count % 4");
     pl_text_line(text, "}\n");
 }
 

@@ -68,6 +68,36 @@ PL_DEFINE_TYPES(mask, long long);
     PL_STRIDED(lane, base, stride) = (x)[lane]
 
 #define pl_shuffle __builtin_shufflevector
+
+/* Four rows of three doubles, as [x0 y0 x2 y2] [z0 x1 z2 x3] [y1 z1 y3 z3], which only shuffles
+ * within halves turn into columns. */
+#if PL_LANES == 4
+typedef f64 pl_two __attribute__((vector_size(16), aligned(8)));
+
+PL_INLINE void pl_load_triples(const f64 *rows, vf64 columns[3])
+{
+    const pl_two *const two = (const pl_two *)rows;
+    const vf64 a = pl_shuffle(two[0], two[3], 0, 1, 2, 3),
+               b = pl_shuffle(two[1], two[4], 0, 1, 2, 3),
+               c = pl_shuffle(two[2], two[5], 0, 1, 2, 3);
+    columns[0] = pl_shuffle(a, b, 0, 5, 2, 7);
+    columns[1] = pl_shuffle(a, c, 1, 4, 3, 6);
+    columns[2] = pl_shuffle(b, c, 0, 5, 2, 7);
+}
+
+PL_INLINE void pl_store_triples(f64 *rows, vf64 x, vf64 y, vf64 z)
+{
+    pl_two *const two = (pl_two *)rows;
+    const vf64 parts[] = {pl_shuffle(x, y, 0, 4, 2, 6), pl_shuffle(z, x, 0, 5, 2, 7),
+                          pl_shuffle(y, z, 1, 5, 3, 7)};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        two[k] = pl_shuffle(parts[k], parts[k], 0, 1);
+        two[k + 3] = pl_shuffle(parts[k], parts[k], 2, 3);
+    }
+}
+#endif
+
 #define pl_low(x) pl_shuffle(x, x, 0, 1, 2, 3)
 #define pl_high(x) pl_shuffle(x, x, 4, 5, 6, 7)
 

@@ -24,12 +24,14 @@ static const char full_body[] = "F.i[0] += copysign(Q.j[0], pair.dr[0]);\n"
 /* Positions keep it in double, so in `mixed` it has other lanes than the two above. */
 static const char double_body[] = "F.i[0] += P.i[0] * P.j[0];\n";
 
-static const char particle_body[] = "F.i[0] += ceil(Q.i[0]) + R.uniform(T.i[0]);\n"
-                                    "F.i[3] += S.slope(0, Q.i[0]);\n"
-                                    "U[0] += Q.i[0];\n";
+static const char particle_body[] =
+    "F.i[0] += ceil(Q.i[0]) + R.uniform(T.i[0]);\n"
+    "F.i[3] += S.slope(0, Q.i[0]);\n"
+    "for (int k = 0; k < 3; k++) V.i[k] += (k + 1) * P.i[k] - P.i[(k + 1) % 3];\n"
+    "U[0] += Q.i[0];\n";
 
 typedef struct {
-    double forces[4 * PARTICLES], nearest[PARTICLES], energy;
+    double forces[4 * PARTICLES], triples[3 * PARTICLES], nearest[PARTICLES], energy;
     int32_t counts[PARTICLES];
 } results;
 
@@ -54,6 +56,7 @@ static pl_system *make_system(void)
     make_dat(system, "Q", PL_F64, 1, charges);
     make_dat(system, "T", PL_I32, 1, types);
     make_dat(system, "F", PL_F64, 4, NULL);
+    make_dat(system, "V", PL_F64, 3, NULL);
     make_dat(system, "N", PL_I32, 1, NULL);
     make_dat(system, "M", PL_F64, 1, NULL);
     make_array(system, "U", PL_F64, 1, NULL);
@@ -70,6 +73,7 @@ static pl_loop *make_loop(pl_system *system, const char *body)
     OK(pl_loop_bind_dat(loop, "Q", pl_system_find_dat(system, "Q"), PL_READ));
     OK(pl_loop_bind_dat(loop, "T", pl_system_find_dat(system, "T"), PL_READ));
     OK(pl_loop_bind_dat(loop, "F", pl_system_find_dat(system, "F"), PL_INC_ZERO));
+    OK(pl_loop_bind_dat(loop, "V", pl_system_find_dat(system, "V"), PL_INC_ZERO));
     OK(pl_loop_bind_dat(loop, "N", pl_system_find_dat(system, "N"), PL_INC_ZERO));
     OK(pl_loop_bind_dat(loop, "M", pl_system_find_dat(system, "M"), PL_MIN));
     OK(pl_loop_bind_array(loop, "U", pl_system_find_array(system, "U"), PL_INC_ZERO));
@@ -85,6 +89,7 @@ static void run(pl_system *system, pl_loop *loop, results *r)
     OK(pl_dat_set_all(pl_system_find_dat(system, "M"), r->nearest, sizeof r->nearest));
     OK(pl_loop_run(loop));
     OK(pl_dat_get_all(pl_system_find_dat(system, "F"), r->forces, sizeof r->forces));
+    OK(pl_dat_get_all(pl_system_find_dat(system, "V"), r->triples, sizeof r->triples));
     OK(pl_dat_get_all(pl_system_find_dat(system, "M"), r->nearest, sizeof r->nearest));
     OK(pl_dat_get_all(pl_system_find_dat(system, "N"), r->counts, sizeof r->counts));
     OK(pl_array_get(pl_system_find_array(system, "U"), &r->energy, sizeof r->energy));
@@ -105,6 +110,7 @@ static void check(pl_system *system, pl_loop *loop, const results *expected, int
     assert_int_equal(reported_number(loop, "vector width:"),
                      bits / (reports(loop, "arithmetic: float") ? 32 : 64));
     compare(loop, got.forces, expected->forces, COUNT(got.forces));
+    compare(loop, got.triples, expected->triples, COUNT(got.triples));
     compare(loop, got.nearest, expected->nearest, COUNT(got.nearest));
     compare(loop, &got.energy, &expected->energy, 1);
     assert_memory_equal(got.counts, expected->counts, sizeof got.counts);
