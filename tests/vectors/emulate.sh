@@ -87,6 +87,7 @@ tests=("$@")
 
 export PAIRLOOP_CACHE=$build/cache PAIRLOOP_TEST_CASES=${PAIRLOOP_TEST_CASES:-3}
 export PAIRLOOP_TEST_SHARED=${PAIRLOOP_TEST_SHARED:-$PWD/../shared} OMP_WAIT_POLICY=passive
+export PAIRLOOP_TEST_CHECKPOINTS=0
 
 [[ -e $folder/build.ninja ]] || meson setup "$folder" "${options[@]}"
 failed=()
