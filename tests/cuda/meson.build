@@ -56,6 +56,7 @@ emulated_runs = [
 if mpi.found() and find_program('mpirun', required: false).found()
   emulated_runs += [
     ['against_cpu', 2, {}],
+    ['residence', 2, {'PAIRLOOP_TEST_ONLY': 'running_out_*'}],
     ['no_pair_is_missed', 3, {'PAIRLOOP_TEST_CASES': '8', 'PAIRLOOP_TEST_SKIP': 'in_*system*'}],
     ['stages_and_reductions', 2, {}],
   ]

@@ -59,6 +59,7 @@ static void a_particle_of_the_melt_takes_under_800_bytes(void **state)
     pl_system_destroy(m.system);
 }
 
+/* On several ranks only the last runs out, and each has its own GPU. */
 static void running_out_of_memory_anywhere_loses_nothing(void **state)
 {
     (void)state;
@@ -66,7 +67,8 @@ static void running_out_of_memory_anywhere_loses_nothing(void **state)
     for (bool has_failed = true; has_failed; failures++) {
         const melt m = make_melt("cuda", 3), expected = make_melt("cpu", 3);
         OK(pl_system_set_option(m.system, "strategy", "list"));
-        emulator()->last_allocation = emulator()->allocations + 1 + failures;
+        if (pl_system_rank(m.system) == pl_system_rank_count(m.system) - 1)
+            emulator()->last_allocation = emulator()->allocations + 1 + failures;
         has_failed = false;
         for (int k = 0; k < 2 * STEP_LOOPS; k++) {
             const pl_status status = pl_loop_run(m.loops[k % STEP_LOOPS]);
@@ -79,6 +81,7 @@ static void running_out_of_memory_anywhere_loses_nothing(void **state)
             OK(pl_loop_run(m.loops[k % STEP_LOOPS]));
         }
         emulator()->last_allocation = 0;
+        assert_int_equal(emulator()->device, pl_system_rank(m.system) % 2);
         step_melt(&expected, 2);
         assert_same_melts(&m, &expected);
         assert_int_equal(emulator()->bytes_held, 0);
@@ -241,6 +244,7 @@ static void code_that_no_loop_uses_is_unloaded_in_the_end(void **state)
 
 int main(void)
 {
+    cmocka_set_test_filter(getenv("PAIRLOOP_TEST_ONLY"));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ordinary_step_allocates_and_copies_nothing),
         cmocka_unit_test(a_particle_of_the_melt_takes_under_800_bytes),
