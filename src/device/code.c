@@ -65,13 +65,39 @@ static pl_device_code **link_to(pl_device *device, const pl_device_code *code)
     return link;
 }
 
+/* Copies what a message needs of a kernel, and of those that it fuses. */
+static pl_status keep_texts(const pl_kernel *kernel, pl_device_code *code)
+{
+    const size_t parts = (size_t)kernel->part_count;
+    code->texts = calloc(parts + 1, sizeof *code->texts);
+    code->parts = calloc(parts + 1, sizeof *code->parts);
+    if (!code->texts || !code->parts)
+        return PL_OUT_OF_MEMORY();
+    *code->texts = (pl_kernel){.parts = code->parts, .part_count = kernel->part_count};
+    for (size_t k = 0; k <= parts; k++) {
+        const pl_kernel *original = k ? kernel->parts[k - 1].kernel : kernel;
+        code->texts[k].name = strdup(original->name);
+        code->texts[k].body = strdup(original->body);
+        if (!code->texts[k].name || !code->texts[k].body)
+            return PL_OUT_OF_MEMORY();
+        if (k)
+            code->parts[k - 1] =
+                (pl_kernel_part){&code->texts[k], NULL, kernel->parts[k - 1].offset};
+    }
+    return PL_OK;
+}
+
 void pl_device_free_code(pl_device *device, pl_device_code *code)
 {
     *link_to(device, code) = code->next;
     pl_gpu_free(device->tools.gpu, &code->splines);
     pl_gpu_unload(device->tools.gpu, code->module);
-    free(code->kernel.name);
-    free(code->kernel.body);
+    for (int k = 0; code->texts && k <= code->texts->part_count; k++) {
+        free(code->texts[k].name);
+        free(code->texts[k].body);
+    }
+    free(code->texts);
+    free(code->parts);
     free(code);
 }
 
@@ -94,10 +120,7 @@ static pl_status fill_code(const pl_loop *loop, pl_device_code *code)
 {
     pl_gpu *gpu = loop->system->device->tools.gpu;
     const pl_program *program = loop->plan.program;
-    code->kernel.name = strdup(loop->kernel.name);
-    code->kernel.body = strdup(loop->kernel.body);
-    if (!code->kernel.name || !code->kernel.body)
-        return PL_OUT_OF_MEMORY();
+    PL_TRY(keep_texts(&loop->kernel, code));
     pl_text diagnostics = {0};
     pl_status status = pl_cubin_load(gpu, program->source.data, &diagnostics, &code->module);
     if (status != PL_OK)

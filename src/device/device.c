@@ -83,8 +83,8 @@ static pl_status take_fault(pl_device *device)
     tools->mailbox->fault.code = 0;
     pl_tools_clear(tools, &tools->signals->has_fault, sizeof(int));
     return fault.place == PL_FAULT_BONDS
-               ? pl_refuse_bonds(&code->kernel, fault.id, fault.expected, fault.found)
-               : pl_kernel_fault(&code->kernel, fault.place);
+               ? pl_refuse_bonds(code->texts, fault.id, fault.expected, fault.found)
+               : pl_kernel_fault(code->texts, fault.place);
 }
 
 void pl_device_note_fault(pl_system *system)

@@ -13,7 +13,8 @@
 typedef struct pl_device_code {
     int number;
     uint64_t fingerprint;
-    pl_kernel kernel; /* only the name and the body, for messages */
+    pl_kernel *texts; /* names and bodies, for messages: the loop's, then its parts' */
+    pl_kernel_part *parts;
     pl_gpu_module *module;
     pl_gpu_function *loop, *join_offers;
     pl_gpu_buffer splines;

@@ -193,6 +193,27 @@ static void options_that_it_lacks_are_refused(void **state)
     pl_system_destroy(m.system);
 }
 
+static void a_fault_in_fused_loops_names_its_own_even_once_they_are_gone(void **state)
+{
+    (void)state;
+    const melt m = make_melt("cuda", 2);
+    pl_loop *loops[2];
+    pl_sequence *sequence;
+    for (int k = 0; k < 2; k++) {
+        OK(pl_pair_loop_create(m.system, k ? "second" : "first",
+                               k ? "\nF.i[I.j[0]] += 1;" : "F.i[0] += 1;\n\n", 1.5, &loops[k]));
+        OK(pl_loop_bind_dat(loops[k], "F", m.forces, PL_INC));
+        OK(pl_loop_bind_dat(loops[k], "I", pl_system_ids(m.system), PL_READ));
+    }
+    OK(pl_sequence_create(m.system, 2, loops, &sequence));
+    OK(pl_sequence_run(sequence));
+    pl_sequence_destroy(sequence);
+    pl_loop_destroy(loops[1]);
+    REFUSED(pl_system_wait(m.system), PL_ERROR_RUN, "loop \"second\": 2:1: a computed index");
+    OK(pl_system_wait(m.system));
+    pl_system_destroy(m.system);
+}
+
 static void the_profile_has_the_gpus_sections(void **state)
 {
     (void)state;
@@ -223,6 +244,7 @@ int main(void)
         cmocka_unit_test(what_one_loop_reduces_is_the_next_ones_table_and_spline),
         cmocka_unit_test(a_checkpoint_has_what_only_the_gpu_had),
         cmocka_unit_test(options_that_it_lacks_are_refused),
+        cmocka_unit_test(a_fault_in_fused_loops_names_its_own_even_once_they_are_gone),
         cmocka_unit_test(the_profile_has_the_gpus_sections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
