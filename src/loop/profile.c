@@ -83,7 +83,7 @@ pl_status pl_profile_add(pl_loop *const *loops, int count)
         pl_text_printf(&name, "%s%s", k ? " + " : "", loops[k]->kernel.name);
     pl_record *record = NULL;
     const pl_status found =
-        name.failed ? PL_OUT_OF_MEMORY() : find_record(system, name.data, &record);
+        name.failed || !name.data ? PL_OUT_OF_MEMORY() : find_record(system, name.data, &record);
     pl_text_free(&name);
     const pl_status status = pl_team_agree(system->team, found);
     if (status != PL_OK || !record)
