@@ -178,4 +178,3 @@ int64_t pl_particles_count_local(const pl_system *system)
 {
     return system ? system->count : 0;
 }
-

@@ -13,7 +13,8 @@ typedef struct {
 static inline void gather_rows(const strip *s, size_t first, size_t end, size_t width)
 {
     for (size_t row = first; row < end; row++)
-        memcpy(s->spare + row * width, s->rows + (size_t)s->order[row] * s->stride, width * sizeof *s->rows);
+        memcpy(s->spare + row * width, s->rows + (size_t)s->order[row] * s->stride,
+               width * sizeof *s->rows);
 }
 
 static pl_status move_out(void *context, int part, int thread)
