@@ -90,7 +90,7 @@ static void compare_sizes(settings given)
 {
     static const struct {
         int cells, steps, turns;
-    } sizes[] = {{8, 1500, TURNS}, {43, 24, TURNS}, {80, 11, 7}};
+    } sizes[] = {{8, 1500, TURNS}, {43, 24, TURNS}, {80, 12, 11}};
     given.cells = 20;
     const run usual = warm_run(&given, WARM_UP_STEPS);
     for (size_t k = 0; k < sizeof sizes / sizeof *sizes; k++) {

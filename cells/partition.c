@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BUCKETS = 1024, MAX_REFINEMENTS = 8, SHARED_ROUNDS = 2 };
+enum { MAX_BUCKETS = 1024, MAX_REFINEMENTS = 8, SHARED_ROUNDS = 2, AHEAD = 32 };
 
 typedef struct {
     int first, count;
@@ -15,8 +15,12 @@ typedef struct {
 static pl_bounds bounds_of(const pl_partition *p, range r)
 {
     pl_bounds bounds = PL_NO_BOUNDS;
-    for (const int *index = p->order + r.first, *end = index + r.count; index < end; index++)
+    for (const int *index = p->order + r.first, *end = index + r.count; index < end; index++) {
+        /* After one cut, the order leads all over memory. */
+        if (end - index > AHEAD)
+            __builtin_prefetch(p->points + index[AHEAD]);
         pl_bounds_include(&bounds, p->points[*index].x, p->points[*index].x);
+    }
     return bounds;
 }
 
@@ -34,6 +38,8 @@ static void sort_along(const pl_partition *p, range r, int axis, double from, do
     int places[MAX_BUCKETS];
     memset(places, 0, (size_t)buckets * sizeof *places);
     for (int n = 0; n < r.count; n++) {
+        if (n + AHEAD < r.count)
+            __builtin_prefetch(points + order[n + AHEAD]);
         spare[n] = order[n];
         keys[n] = (uint16_t)((points[order[n]].x[axis] - from) * scale);
         places[keys[n]]++;

@@ -24,6 +24,7 @@ static void load_block(pl_search *search, const pl_layout *layout, const pl_bloc
         double shift[3];
         pl_geometry_shift(&layout->geometry, s->image, shift);
         for (int c = s->first, end = c + s->count; c < end; c++) {
+            pl_fetch_ahead(layout->reference.at, view->sources, c, view->cluster_count);
             const pl_cluster *source = layout->reference.at + view->sources[c];
             for (int axis = 0; axis < 3; axis++) {
                 const double4 x = *(const double4 *)source->axis[axis];

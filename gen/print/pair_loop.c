@@ -61,6 +61,7 @@ static void print_gather(pair_printer *p, const shape_printer *shape)
     pl_text_line(text, "const pl_segment segment = block.segments[s];");
     pl_text_line(text, "for (i64 c = segment.first; c < segment.first + segment.count; c++) {");
     pl_text_line(text, "const i64 source = block.sources[c];");
+    pl_text_line(text, "pl_fetch_ahead(block.positions, block.sources, c, block.cluster_count);");
     pl_text_line(text, "qreal position[3];");
     for (int axis = 0; axis < 3; axis++)
         pl_text_line(text,
@@ -250,6 +251,7 @@ static void print_fold_and_merge(pair_printer *p, const shape_printer *shape)
     pl_text_line(text, "for (int n = 0; n < count; n++) {");
     pl_text_line(text, "totals_t *const owner = (totals_t *)totals + (sources[n] - first);");
     pl_text_line(text, "const totals_t *const ghost = (const totals_t *)ghosts + n;");
+    pl_text_line(text, "__builtin_prefetch((const char *)ghost + 1024);");
     FOR_EACH_DAT_OUTPUT (o, p)
         pl_text_line(text, "owner->%s = pl_%s(owner->%s, ghost->%s);", o->name, o->join, o->name,
                      o->name);

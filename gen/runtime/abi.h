@@ -12,6 +12,15 @@ typedef struct __attribute__((aligned(32))) {
     double axis[3][PL_CLUSTER];
 } pl_cluster;
 
+/* For a walk through `count` sources that has come to `at`. The hardware cannot foresee ghosts. */
+#define pl_fetch_ahead(clusters, sources, at, count)                                               \
+    do {                                                                                           \
+        const char *pl_ahead =                                                                     \
+            (const char *)((clusters) + (sources)[(at) + 12 < (count) ? (at) + 12 : (at)]);        \
+        __builtin_prefetch(pl_ahead);                                                              \
+        __builtin_prefetch(pl_ahead + 64);                                                         \
+    } while (0)
+
 /* A run of a block's clusters that come from one image of one block. */
 typedef struct {
     int first, count;

@@ -107,6 +107,13 @@ static pl_status compute_block(void *context, pl_frame *frame, int item, int thr
 static void merge_incoming(const pair_run *run, int block, int first_cluster)
 {
     const pl_block_halo *blocks = run->halo->blocks.at;
+    /* In a large system every one of these short runs has left the cache. */
+    for (int k = blocks[block].first_incoming; k < blocks[block + 1].first_incoming; k++) {
+        const pl_incoming from = run->halo->incoming.at[k];
+        const int first = blocks[from.block].segments.at[from.segment].first;
+        __builtin_prefetch(totals_at(run, from.block, first));
+        __builtin_prefetch(blocks[from.block].sources.at + first);
+    }
     for (int k = blocks[block].first_incoming; k < blocks[block + 1].first_incoming; k++) {
         const pl_incoming from = run->halo->incoming.at[k];
         const pl_segment *segment = &blocks[from.block].segments.at[from.segment];
