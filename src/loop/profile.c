@@ -1,6 +1,5 @@
 /* Adds up the clocks of loops' runs, and counts their work. */
 #include "src/loop/profile.h"
-#include "src/loop/symbols.h"
 
 #include <stdlib.h>
 

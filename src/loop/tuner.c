@@ -320,14 +320,6 @@ bool pl_tuner_give_up(pl_loop *loop)
     return true;
 }
 
-bool pl_tuner_is_measuring(const pl_system *system)
-{
-    const tuner *t = system->planning.tuners;
-    while (t && t->phase == RESTING)
-        t = t->next;
-    return t != NULL;
-}
-
 void pl_tuners_drop(pl_system *system, bool all)
 {
     for (pl_loop *loop = system->loops; all && loop; loop = loop->next) {

@@ -17,8 +17,6 @@ void pl_tuner_learn(pl_loop *loop);
 /* For all ranks alike, when a loop cannot run as chosen: drops the choice. False if it had none. */
 bool pl_tuner_give_up(pl_loop *loop);
 
-bool pl_tuner_is_measuring(const pl_system *system);
-
 /* Frees the tuners that no loop uses, or with `all` makes every loop start afresh. */
 void pl_tuners_drop(pl_system *system, bool all);
 
